@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.24)
+project(
+  sunmatrix_cusparse
+  VERSION 0.1.0
+  DESCRIPTION "GPU sparse matrices and batched linear solvers for SUNDIALS"
+  LANGUAGES C CXX)
+
+option(SUNMATRIX_CUSPARSE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SUNMATRIX_CUSPARSE_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(SUNMATRIX_CUSPARSE_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(SUNMATRIX_CUSPARSE_STATIC "Build a static library as well" OFF)
+option(SUNMATRIX_CUSPARSE_OPENMP "Run the host back end on OpenMP threads, if there is OpenMP" ON)
+option(SUNMATRIX_CUSPARSE_LINK_VENDOR "Link cuSPARSE and cuSOLVER instead of loading them on first use" OFF)
+option(SUNMATRIX_CUSPARSE_WERROR "Treat warnings as errors" OFF)
+option(SUNMATRIX_CUSPARSE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Compilers)
+include(Dependencies)
+include(Library)
+
+if(SUNMATRIX_CUSPARSE_TESTS)
+  enable_testing()
+endif()
+include(Programs)
+if(SUNMATRIX_CUSPARSE_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(SUNMATRIX_CUSPARSE_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()
+if(SUNMATRIX_CUSPARSE_TESTS)
+  add_subdirectory(test)
+endif()

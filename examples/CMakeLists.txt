@@ -1,0 +1,1 @@
+smc_add_subdirectories()

@@ -1,0 +1,70 @@
+# Each <area>/test_<name>.c or .cu becomes the program bin/test_<area>_<name>, run on both back
+# ends; a name that ends in _gpu or _host runs on that one. The area's other sources are helpers
+# that all its programs link. The target tests_<area> builds them all.
+# Each <area>/test_<name>.py runs under pytest, with the programs' folder in $SMC_BIN_DIR.
+# An <area>/area.cmake can add to its programs (${programs}), or register further tests.
+
+add_library(smc_test_support STATIC support/test.c support/memory.c support/random.c)
+target_include_directories(smc_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(smc_test_support PUBLIC smc_program)
+
+find_program(PYTEST_EXECUTABLE pytest HINTS ${SUNDIALS_ROOT}/bin NO_DEFAULT_PATH)
+
+# These areas link the library's objects, so they can call, and wrap, hidden functions.
+set(internal_areas internal trust)
+
+function(smc_add_test_programs area)
+  file(GLOB mains CONFIGURE_DEPENDS ${area}/test_*.c ${area}/test_*.cu)
+  file(GLOB helpers CONFIGURE_DEPENDS ${area}/*.c ${area}/*.cu)
+  list(FILTER helpers EXCLUDE REGEX "/test_[^/]*$")
+  set(libraries sunmatrix_cusparse smc_test_support)
+  if(area IN_LIST internal_areas)
+    set(libraries smc_objects smc_test_support)
+  endif()
+  if(mains AND helpers)
+    add_library(helpers_${area} OBJECT ${helpers})
+    target_link_libraries(helpers_${area} PRIVATE ${libraries})
+    list(APPEND libraries helpers_${area})
+  endif()
+
+  set(programs)
+  foreach(main IN LISTS mains)
+    cmake_path(GET main STEM name)
+    string(REGEX REPLACE "^test_" "" name ${name})
+    set(program test_${area}_${name})
+    add_executable(${program} ${main})
+    target_link_libraries(${program} PRIVATE ${libraries})
+    set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+    set(backends host cuda)
+    if(name MATCHES "_gpu$")
+      set(backends cuda)
+    elseif(name MATCHES "_host$")
+      set(backends host)
+    endif()
+    smc_add_test(${area}.${name} COMMAND ${program} <BACKEND> BACKENDS ${backends} LABELS ${area})
+    list(APPEND programs ${program})
+  endforeach()
+  add_custom_target(tests_${area} DEPENDS ${programs})
+  include(${CMAKE_CURRENT_SOURCE_DIR}/${area}/area.cmake OPTIONAL)
+endfunction()
+
+function(smc_add_python_tests area)
+  file(GLOB scripts CONFIGURE_DEPENDS ${area}/test_*.py)
+  foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM name)
+    string(REGEX REPLACE "^test_" "${area}." name ${name})
+    add_test(NAME ${name} COMMAND ${PYTEST_EXECUTABLE} -q -rs -p no:cacheprovider ${script})
+    set_tests_properties(${name} PROPERTIES LABELS "python;${area}"
+                                            ENVIRONMENT SMC_BIN_DIR=${PROJECT_BINARY_DIR}/bin)
+    if(NOT PYTEST_EXECUTABLE)
+      set_tests_properties(${name} PROPERTIES DISABLED ON)
+    endif()
+  endforeach()
+endfunction()
+
+file(GLOB areas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+list(REMOVE_ITEM areas support CMakeLists.txt)
+foreach(area IN LISTS areas)
+  smc_add_test_programs(${area})
+  smc_add_python_tests(${area})
+endforeach()

@@ -1,0 +1,66 @@
+/* The one table of operations that a back end provides. Arguments are checked before it. */
+#ifndef SMC_BACKEND_H
+#define SMC_BACKEND_H
+
+#include "core/exec.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* core/exec.h describes the transfers. */
+typedef struct smc_memory_ops {
+  /* Why the back end cannot run on this machine, or NULL if it can. */
+  const char* (*obstacle)(void);
+  /* NULL if memory has run out. */
+  void* (*allocate)(SUNMemoryType type, size_t bytes, cudaStream_t stream);
+  void (*release)(SUNMemoryType type, void* pointer);
+  SUNErrCode (*upload)(const smc_exec* exec, void* target, const void* source, size_t bytes);
+  SUNErrCode (*copy)(const smc_exec* exec, void* target, const void* source, size_t bytes);
+  SUNErrCode (*zero)(const smc_exec* exec, void* target, size_t bytes);
+  /* Only a back end with streams has these two. */
+  SUNErrCode (*wait)(const smc_exec* exec);
+  SUNErrCode (*order)(const smc_exec* exec, cudaStream_t earlier, cudaStream_t later);
+} smc_memory_ops;
+
+/* Each is defined in kernels.h of the folder that calls it. */
+typedef struct smc_vector_kernels smc_vector_kernels;
+typedef struct smc_matrix_kernels smc_matrix_kernels;
+typedef struct smc_lu_kernels smc_lu_kernels;
+typedef struct smc_dq_kernels smc_dq_kernels;
+typedef struct smc_precond_kernels smc_precond_kernels;
+typedef struct smc_algebra_kernels smc_algebra_kernels;
+typedef struct smc_triangular_kernels smc_triangular_kernels;
+
+struct smc_backend {
+  const smc_memory_ops* memory;
+  const smc_vector_kernels* vector;
+  const smc_matrix_kernels* matrix;
+  const smc_lu_kernels* lu;
+  const smc_dq_kernels* dq;
+  const smc_precond_kernels* precond;
+  const smc_algebra_kernels* algebra;
+  const smc_triangular_kernels* triangular;
+};
+
+#define SMC_DECLARE_BACKEND(name, kind)                                                            \
+  extern const smc_memory_ops smc_##name##_memory;                                                 \
+  extern const smc_vector_kernels smc_##name##_vector kind;                                        \
+  extern const smc_matrix_kernels smc_##name##_matrix kind;                                        \
+  extern const smc_lu_kernels smc_##name##_lu kind;                                                \
+  extern const smc_dq_kernels smc_##name##_dq kind;                                                \
+  extern const smc_precond_kernels smc_##name##_precond kind;                                      \
+  extern const smc_algebra_kernels smc_##name##_algebra kind;                                      \
+  extern const smc_triangular_kernels smc_##name##_triangular kind;                                \
+  extern const smc_backend smc_##name##_backend
+
+SMC_DECLARE_BACKEND(host, __attribute__((weak)));
+SMC_DECLARE_BACKEND(cuda, __attribute__((weak)));
+
+const smc_backend* smc_backend_of(SUNMemoryType type);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,77 @@
+/* Where an object's data lives and its work runs: back end, allocator and stream. */
+#ifndef SMC_CORE_EXEC_H
+#define SMC_CORE_EXEC_H
+
+#include <stddef.h>
+
+#include <driver_types.h>
+#include <sundials/sundials_memory.h>
+
+#include "core/error.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct smc_backend smc_backend;
+
+typedef struct smc_exec {
+  const smc_backend* backend;
+  SUNContext sunctx;
+  SUNMemoryType type;
+  SUNMemoryHelper helper;
+  sunbooleantype owns_helper;
+  cudaStream_t stream; /* unused on the host */
+} smc_exec;
+
+/* DEVICE and UVM pick the CUDA back end, HOST and PINNED the host's. The helper is borrowed; NULL
+ * makes one of ours. After a failure the exec is still safe to destroy. */
+SUNErrCode smc_exec_init(smc_exec* exec, SUNMemoryType type, SUNMemoryHelper helper,
+                         SUNContext sunctx);
+
+/* A copy, stream included, that may outlive its source. */
+SUNErrCode smc_exec_copy(smc_exec* exec, const smc_exec* source);
+
+/* Also accepts a zeroed struct. */
+void smc_exec_destroy(smc_exec* exec);
+
+static inline sunbooleantype smc_is_device_type(SUNMemoryType type) {
+  return type == SUNMEMTYPE_DEVICE || type == SUNMEMTYPE_UVM;
+}
+
+static inline sunbooleantype smc_on_device(const smc_exec* exec) {
+  return smc_is_device_type(exec->type);
+}
+
+/* Uninitialised memory of the exec's type, usable in its stream's order. Zero bytes give a valid
+ * pointer too. *memory is NULL after a failure. */
+SUNErrCode smc_alloc(const smc_exec* exec, size_t bytes, SUNMemory* memory);
+
+/* Allocates, and fills from a host array. */
+SUNErrCode smc_alloc_from(const smc_exec* exec, const void* source, size_t bytes,
+                          SUNMemory* memory);
+
+/* Frees *memory, if any, and sets it to NULL. Queued work may still be using it, and the stream may
+ * already have been destroyed. */
+void smc_free(const smc_exec* exec, SUNMemory* memory);
+
+/* Host to back end. The source may die on return. */
+SUNErrCode smc_upload(const smc_exec* exec, void* target, const void* source, size_t bytes);
+
+/* Back end to host. Waits for the stream. */
+SUNErrCode smc_download(const smc_exec* exec, void* target, const void* source, size_t bytes);
+
+/* Within the back end's memory. Neither waits. */
+SUNErrCode smc_copy(const smc_exec* exec, void* target, const void* source, size_t bytes);
+SUNErrCode smc_zero(const smc_exec* exec, void* target, size_t bytes);
+
+SUNErrCode smc_wait(const smc_exec* exec);
+
+/* Makes future work in `later` wait for what is queued in `earlier`, without blocking the host. */
+SUNErrCode smc_order(const smc_exec* exec, cudaStream_t earlier, cudaStream_t later);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,12 @@
+#include "backend.h"
+
+const smc_backend smc_cuda_backend = {
+    .memory = &smc_cuda_memory,
+    .vector = &smc_cuda_vector,
+    .matrix = &smc_cuda_matrix,
+    .lu = &smc_cuda_lu,
+    .dq = &smc_cuda_dq,
+    .precond = &smc_cuda_precond,
+    .algebra = &smc_cuda_algebra,
+    .triangular = &smc_cuda_triangular,
+};

@@ -1,0 +1,12 @@
+#include "backend.h"
+
+const smc_backend smc_host_backend = {
+    .memory = &smc_host_memory,
+    .vector = &smc_host_vector,
+    .matrix = &smc_host_matrix,
+    .lu = &smc_host_lu,
+    .dq = &smc_host_dq,
+    .precond = &smc_host_precond,
+    .algebra = &smc_host_algebra,
+    .triangular = &smc_host_triangular,
+};

@@ -1,0 +1,52 @@
+/* A checked host copy of one block's pattern. Users may rewrite a matrix's index arrays at any
+ * time, so whoever derives something from them keeps such a copy and compares it by content. */
+#ifndef SMC_MATRIX_PATTERN_H
+#define SMC_MATRIX_PATTERN_H
+
+#include "core/exec.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct smc_matrix;
+
+/* A zeroed struct is the absent pattern: it matches no matrix, and may be freed. */
+typedef struct smc_pattern {
+  int rows;
+  int cols;
+  int nnz;               /* rowptrs[rows]; the matrix's blocknnz may be larger */
+  int* rowptrs;          /* one allocation of rows + 1 + nnz, which colind is the end of */
+  int* colind;           /* in range and distinct within each row */
+  sunbooleantype sorted; /* whether they also ascend within each row */
+  SUNMemory mirror;      /* that allocation on the device; NULL for a matrix on the host */
+  smc_exec exec;         /* frees the mirror, so that the pattern may outlive the matrix */
+} smc_pattern;
+
+/* Replaces *pattern by the matrix's current one, and waits for the stream. A malformed pattern is
+ * an error that names the row, and one that SUNMatZero wiped under values written since is an error
+ * that names SetFixedPattern. *pattern is absent after an error. */
+SUNErrCode smc_pattern_fetch(const struct smc_matrix* matrix, smc_pattern* pattern);
+
+/* Whether the matrix has this pattern now. On the device: one small launch and one wait. */
+SUNErrCode smc_pattern_matches(const struct smc_matrix* matrix, const smc_pattern* pattern,
+                               sunbooleantype* matches);
+
+/* Fetches unless it matches. *changed says which. */
+SUNErrCode smc_pattern_refresh(const struct smc_matrix* matrix, smc_pattern* pattern,
+                               sunbooleantype* changed);
+
+/* The position of an entry among the values, or -1. */
+int smc_pattern_find(const smc_pattern* pattern, int row, int column);
+
+/* To end a message about a missing entry with: advice on SetFixedPattern if the pattern is empty,
+ * otherwise "". */
+const char* smc_pattern_hint(const smc_pattern* pattern);
+
+void smc_pattern_free(smc_pattern* pattern);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -12,9 +12,11 @@ dependencies:
   - matplotlib-base
   - openmpi
   - pkg-config
+  - ninja
   - pytest
   - clang-format=22
   - clang-tools=22
+  - clang-22 # the headers that clang-tidy needs, and libFuzzer
   - ruff
   - mypy
   - shellcheck

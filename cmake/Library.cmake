@@ -3,10 +3,6 @@
 
 set(source_root ${PROJECT_SOURCE_DIR}/src/sunmatrix_cusparse)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${source_root}/*.c ${source_root}/*.cu ${source_root}/*.cpp)
-if(NOT sources)
-  file(CONFIGURE OUTPUT empty.c CONTENT "typedef int empty;\n")
-  set(sources ${PROJECT_BINARY_DIR}/empty.c)
-endif()
 
 # What the public headers include, and what only the implementation calls.
 set(SMC_PUBLIC_DEPENDENCIES SUNDIALS::core CUDA::toolkit)

@@ -37,13 +37,15 @@ smc_check_vendor_routine(SMC_HAVE_CUSOLVERSP cusolverSpDcsrqrsvBatched cusolverS
 smc_check_vendor_routine(SMC_HAVE_CSRILU02 cusparseDcsrilu02 cusparse.h)
 smc_check_vendor_routine(SMC_HAVE_SPGEMM_REUSE cusparseSpGEMMreuse_compute cusparse.h)
 
+find_path(SMC_SUNDIALS_INCLUDE_DIR sundials/sundials_config.h REQUIRED NO_CACHE NO_DEFAULT_PATH
+          HINTS ${SUNDIALS_DIR}/../../.. ${SUNDIALS_DIR}/../../../.. PATH_SUFFIXES include)
+file(STRINGS ${SMC_SUNDIALS_INCLUDE_DIR}/sundials/sundials_config.h SMC_DOUBLE_PRECISION
+     REGEX "^#define SUNDIALS_DOUBLE_PRECISION")
+
 # Only a SUNDIALS that was built with CUDA installs the execution policy class.
-get_target_property(SMC_SUNDIALS_INCLUDE_DIRS SUNDIALS::core INTERFACE_INCLUDE_DIRECTORIES)
-foreach(directory IN LISTS SMC_SUNDIALS_INCLUDE_DIRS)
-  if(EXISTS ${directory}/sundials/sundials_cuda_policies.hpp)
-    list(APPEND SMC_FEATURES SMC_HAVE_CUDA_POLICY)
-  endif()
-endforeach()
+if(EXISTS ${SMC_SUNDIALS_INCLUDE_DIR}/sundials/sundials_cuda_policies.hpp)
+  list(APPEND SMC_FEATURES SMC_HAVE_CUDA_POLICY)
+endif()
 
 if(SUNMATRIX_CUSPARSE_LINK_VENDOR)
   list(APPEND SMC_FEATURES SMC_LINK_VENDOR)

@@ -10,7 +10,7 @@ foreach(directory include src/sunmatrix_cusparse test examples benchmarks)
   list(APPEND flags -I${PROJECT_SOURCE_DIR}/${directory})
 endforeach()
 foreach(directory IN LISTS CUDAToolkit_INCLUDE_DIRS CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES
-                           SMC_SUNDIALS_INCLUDE_DIRS SUITESPARSE_INCLUDE_DIR)
+                           SMC_SUNDIALS_INCLUDE_DIR SUITESPARSE_INCLUDE_DIR)
   list(APPEND flags -isystem${directory})
 endforeach()
 list(JOIN flags "\n" lines)

@@ -1,0 +1,20 @@
+add_library(matrix_market STATIC matrix_market.c)
+target_include_directories(matrix_market PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+
+# The peers are called in double precision.
+file(GLOB batchlu ${PROJECT_SOURCE_DIR}/src/sunmatrix_cusparse/solver/batchlu*.c)
+if(NOT SMC_DOUBLE_PRECISION OR NOT batchlu)
+  return()
+endif()
+
+smc_add_program(
+  bench_solvers
+  SOURCES main.c options.c problem.c compare.c life_cycle.c batchlu.c dense.c cublas.c magma.c cudss.c
+  LIBRARIES bench_support matrix_market CUDA::cublas)
+if(SMC_HAVE_CUSOLVERSP)
+  target_sources(bench_solvers PRIVATE qr.c)
+endif()
+if(TARGET SUNDIALS::sunlinsolklu)
+  target_sources(bench_solvers PRIVATE klu.c)
+  target_compile_definitions(bench_solvers PRIVATE BENCH_HAVE_KLU)
+endif()

@@ -1,0 +1,11 @@
+foreach(program IN LISTS programs)
+  target_sources(${program} PRIVATE ${PROJECT_SOURCE_DIR}/benchmarks/solvers/matrix_market.c)
+  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/benchmarks)
+endforeach()
+
+# The benchmark checks every solver's answer, and fails if one is wrong.
+if(TARGET bench_solvers)
+  set(command bench_solvers ${CMAKE_CURRENT_LIST_DIR}/chain.mtx --blocks 33 --backend <BACKEND> --seconds 0)
+  smc_add_test(bench.solvers COMMAND ${command} --gamma 1 LABELS bench)
+  smc_add_test(bench.life_cycle COMMAND ${command} --life-cycle 3 LABELS bench)
+endif()

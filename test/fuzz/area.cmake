@@ -1,0 +1,27 @@
+# smc_add_fuzzer(<name> SOURCES <file>... INCLUDES <folder>...)
+# fuzz_<name>.c drives the sources; the folder <name>/ holds its seeds and past findings, which the
+# test fuzz.<name> replays. The target fuzz_<name> builds it with libFuzzer, for scripts/fuzz.
+find_program(FUZZ_COMPILER NAMES clang-22 clang HINTS ${SUNDIALS_ROOT}/bin)
+
+function(smc_add_fuzzer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;INCLUDES")
+  set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  set(sources ${here}/fuzz_${name}.c ${arg_SOURCES})
+
+  smc_add_program(replay_${name} SOURCES ${here}/replay.c ${sources})
+  target_include_directories(replay_${name} PRIVATE ${arg_INCLUDES})
+  file(GLOB inputs CONFIGURE_DEPENDS ${here}/${name}/*)
+  smc_add_test(fuzz.${name} COMMAND replay_${name} ${inputs} BACKENDS host LABELS fuzz)
+
+  set(includes ${arg_INCLUDES} ${PROJECT_SOURCE_DIR}/include ${SMC_SUNDIALS_INCLUDE_DIR}
+               ${CUDAToolkit_INCLUDE_DIRS})
+  list(TRANSFORM includes PREPEND -I)
+  add_custom_target(
+    fuzz_${name}
+    COMMAND ${FUZZ_COMPILER} -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+            ${includes} ${sources} -lm -o ${PROJECT_BINARY_DIR}/bin/fuzz_${name}
+    VERBATIM)
+endfunction()
+
+smc_add_fuzzer(matrix_market SOURCES ${PROJECT_SOURCE_DIR}/benchmarks/solvers/matrix_market.c
+               INCLUDES ${PROJECT_SOURCE_DIR}/benchmarks)

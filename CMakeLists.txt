@@ -18,6 +18,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Compilers)
 include(Dependencies)
 include(Library)
+include(Install)
 include(Lint)
 
 if(SUNMATRIX_CUSPARSE_TESTS)

@@ -32,10 +32,9 @@ macro(smc_check_vendor_routine feature symbol header)
   endif()
 endmacro()
 
-# NVIDIA has deprecated these three.
+# NVIDIA has deprecated these.
 smc_check_vendor_routine(SMC_HAVE_CUSOLVERSP cusolverSpDcsrqrsvBatched cusolverSp.h)
 smc_check_vendor_routine(SMC_HAVE_CSRILU02 cusparseDcsrilu02 cusparse.h)
-smc_check_vendor_routine(SMC_HAVE_SPGEMM_REUSE cusparseSpGEMMreuse_compute cusparse.h)
 
 find_path(SMC_SUNDIALS_INCLUDE_DIR sundials/sundials_config.h REQUIRED NO_CACHE NO_DEFAULT_PATH
           HINTS ${SUNDIALS_DIR}/../../.. ${SUNDIALS_DIR}/../../../.. PATH_SUFFIXES include)

@@ -1,7 +1,7 @@
 # Finds SuiteSparse's AMD, BTF and KLU, which not every distribution describes to CMake.
 # Looks beside SUNDIALS too. Defines the target sunmatrix_cusparse::suitesparse.
 
-set(_smc_hints ${SUITESPARSE_ROOT} ${SUNDIALS_ROOT} $ENV{SUNDIALS_ROOT})
+set(_smc_hints ${SUITESPARSE_ROOT} ${SUNDIALS_ROOT} $ENV{SUNDIALS_ROOT} ${_smc_suitesparse_hint})
 find_path(SUITESPARSE_INCLUDE_DIR klu.h HINTS ${_smc_hints}
           PATH_SUFFIXES include/suitesparse suitesparse include)
 set(_smc_variables)

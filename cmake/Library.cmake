@@ -51,10 +51,19 @@ smc_add_library(sunmatrix_cusparse SHARED)
 set(version_script ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_link_options(sunmatrix_cusparse PRIVATE LINKER:--version-script=${version_script}
                     LINKER:--as-needed)
+# The run path also guides the loading of cuSPARSE and cuSOLVER on first use.
 set_target_properties(
-  sunmatrix_cusparse PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-                                LINK_DEPENDS ${version_script})
+  sunmatrix_cusparse
+  PROPERTIES VERSION ${PROJECT_VERSION}
+             SOVERSION ${PROJECT_VERSION_MAJOR}
+             LINK_DEPENDS ${version_script}
+             INSTALL_RPATH_USE_LINK_PATH ON)
+set_property(TARGET sunmatrix_cusparse APPEND PROPERTY BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
+set_property(TARGET sunmatrix_cusparse APPEND PROPERTY INSTALL_RPATH $ORIGIN ${CUDAToolkit_LIBRARY_DIR})
+set(SMC_LIBRARIES sunmatrix_cusparse)
 
 if(SUNMATRIX_CUSPARSE_STATIC)
   smc_add_library(sunmatrix_cusparse_static STATIC)
+  target_link_libraries(sunmatrix_cusparse_static PRIVATE stdc++) # for callers that link as C
+  list(APPEND SMC_LIBRARIES sunmatrix_cusparse_static)
 endif()

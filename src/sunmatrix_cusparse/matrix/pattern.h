@@ -36,6 +36,9 @@ SUNErrCode smc_pattern_matches(const struct smc_matrix* matrix, const smc_patter
 SUNErrCode smc_pattern_refresh(const struct smc_matrix* matrix, smc_pattern* pattern,
                                sunbooleantype* changed);
 
+/* Refuses host row pointers that do not ascend from 0 to at most `room`, and names the row. */
+SUNErrCode smc_check_rowptrs(const int* rowptrs, int rows, int room, SUNContext sunctx);
+
 /* The position of an entry among the values, or -1. */
 int smc_pattern_find(const smc_pattern* pattern, int row, int column);
 

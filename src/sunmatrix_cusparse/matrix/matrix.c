@@ -1,0 +1,323 @@
+/* Making, recognising and destroying matrices. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dl_iterate_phdr */
+#endif
+
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "matrix/operations.h"
+
+/* One allocation, made here because SUNMatNewEmpty does not check its own. */
+typedef struct matrix_object {
+  struct _generic_SUNMatrix generic;
+  struct _generic_SUNMatrix_Ops ops;
+  smc_matrix matrix;
+} matrix_object;
+
+typedef struct matrix_shape {
+  int sparse_type;
+  int nblocks;
+  int rows;
+  int cols;
+  int nnz;
+} matrix_shape;
+
+static SUNMatrix clone(SUNMatrix A);
+static void destroy(SUNMatrix A);
+
+static SUNMatrix_ID matrix_id(SUNMatrix A) {
+  (void)A;
+  return SUNMATRIX_CUSPARSE;
+}
+
+static struct _generic_SUNMatrix_Ops operations = {
+    .getid = matrix_id,
+    .clone = clone,
+    .destroy = destroy,
+    .zero = smc_matrix_zero,
+    .copy = smc_matrix_copy,
+    .scaleadd = smc_matrix_scale_add,
+    .scaleaddi = smc_matrix_scale_add_identity,
+    .matvecsetup = smc_matrix_matvec_setup,
+    .matvec = smc_matrix_matvec,
+#if SUNDIALS_VERSION_MAJOR > 7 || SUNDIALS_VERSION_MINOR >= 3
+    .mathermitiantransposevec = smc_matrix_matvec_transposed,
+#endif
+};
+
+/* Stands for every failed clone, since SUNMatClone writes through the result. The context that it
+ * writes here may be another thread's, or dead, so nothing of ours reads it. */
+static struct _generic_SUNMatrix placeholder = {.ops = &operations};
+
+static sunbooleantype is_ours(SUNMatrix A) {
+  return A->ops && A->ops->getid == matrix_id;
+}
+
+SUNErrCode smc_matrix_get(SUNMatrix A, smc_matrix** matrix) {
+  *matrix = NULL;
+  if (!A) return SMC_FAIL(NULL, SUN_ERR_ARG_CORRUPT, "the matrix is NULL");
+  if (A == &placeholder) {
+    return SMC_FAIL(NULL, SUN_ERR_MEM_FAIL, "the matrix has no storage: SUNMatClone failed");
+  }
+  if (is_ours(A)) {
+    *matrix = A->content;
+    return SUN_SUCCESS;
+  }
+  if (A->ops && A->ops->getid && A->ops->getid(A) == SUNMATRIX_CUSPARSE) {
+    return SMC_FAIL(A->sunctx, SUN_ERR_ARG_WRONGTYPE,
+                    "the matrix comes from SUNDIALS' own cuSPARSE module; link sunmatrix_cusparse "
+                    "instead of sundials_sunmatrixcusparse, not beside it");
+  }
+  return SMC_FAIL(A->sunctx, SUN_ERR_ARG_WRONGTYPE,
+                  "the matrix is not a sunmatrix_cusparse matrix");
+}
+
+SUNErrCode smc_matrix_refuse_shifted(const smc_matrix* matrix, const char* solver) {
+  if (!matrix->shifted) return SUN_SUCCESS;
+  return SMC_FAIL(matrix->exec.sunctx, SUN_ERR_ARG_INCOMPATIBLE,
+                  "%s cannot use the fused linear-system function, which leaves J in the matrix "
+                  "for SUNLinSol_BatchLU to form I - gamma J; set a Jacobian function instead",
+                  solver);
+}
+
+static void destroy(SUNMatrix A) {
+  if (!A || A == &placeholder || !is_ours(A)) return;
+  smc_matrix* matrix = A->content;
+  if (matrix->attachment.destroy) matrix->attachment.destroy(matrix->attachment.state);
+  smc_ring_leave(matrix);
+  smc_matrix_forget_tables(matrix);
+  smc_pattern_free(&matrix->pattern);
+  smc_cusparse_destroy(matrix);
+  smc_policy_destroy(matrix->content.exec_policy);
+  smc_free(&matrix->exec, &matrix->gate);
+  smc_free(&matrix->exec, &matrix->content.data);
+  smc_free(&matrix->exec, &matrix->content.colind);
+  smc_free(&matrix->exec, &matrix->content.rowptrs);
+  smc_exec_destroy(&matrix->exec);
+  free(A);
+}
+
+static int is_sundials_module(struct dl_phdr_info* library, size_t size, void* unused) {
+  (void)size;
+  (void)unused;
+  return strstr(library->dlpi_name, "libsundials_sunmatrixcusparse") != NULL;
+}
+
+static SUNErrCode check_shape(matrix_shape shape, SUNContext sunctx) {
+  if (shape.nblocks < 1 || shape.rows < 1 || shape.cols < 1 || shape.nnz < 0) {
+    return SMC_FAIL(sunctx, SUN_ERR_ARG_OUTOFRANGE,
+                    "blocks (%d), rows (%d) and columns (%d) must be positive, and entries (%d) "
+                    "not negative",
+                    shape.nblocks, shape.rows, shape.cols, shape.nnz);
+  }
+  if (shape.sparse_type == SUNMAT_CUSPARSE_BCSR && shape.rows != shape.cols) {
+    return SMC_FAIL(sunctx, SUN_ERR_ARG_INCOMPATIBLE, "blocks must be square, not %d by %d",
+                    shape.rows, shape.cols);
+  }
+  if ((int64_t)shape.nblocks * shape.nnz > PTRDIFF_MAX / (int64_t)sizeof(sunrealtype)) {
+    return SMC_FAIL(sunctx, SUN_ERR_ARG_OUTOFRANGE, "%d blocks of %d entries are too many",
+                    shape.nblocks, shape.nnz);
+  }
+  return SUN_SUCCESS;
+}
+
+/* A matrix without arrays or exec, which destroy accepts at every later stage. */
+static SUNErrCode new_object(matrix_shape shape, SUNContext sunctx, SUNMatrix* A) {
+  SMC_TRY(smc_check_context(sunctx));
+  SMC_TRY(check_shape(shape, sunctx));
+  matrix_object* object = calloc(1, sizeof *object);
+  if (!object) return SMC_OUT_OF_MEMORY(sunctx);
+  smc_matrix* matrix = &object->matrix;
+  matrix->content.sparse_type = shape.sparse_type;
+  matrix->content.blockrows = shape.rows;
+  matrix->content.blockcols = shape.cols;
+  matrix->content.blocknnz = shape.nnz;
+  matrix->capacity = shape.nblocks;
+  matrix->next_clone = matrix->previous_clone = matrix;
+  smc_matrix_set_block_count(matrix, shape.nblocks);
+  object->ops = operations;
+  object->generic.content = matrix;
+  object->generic.ops = &object->ops;
+  object->generic.sunctx = sunctx;
+  *A = &object->generic;
+  return SUN_SUCCESS;
+}
+
+/* The matrix if status is a success; otherwise NULL, and it is gone. */
+static SUNMatrix finish(SUNMatrix A, SUNErrCode status) {
+  if (status != SUN_SUCCESS) {
+    destroy(A);
+    return NULL;
+  }
+  smc_matrix* matrix = A->content;
+  matrix->content.mem_helper = matrix->exec.helper;
+  matrix->rowptrs = matrix->content.rowptrs->ptr;
+  matrix->colind = matrix->content.colind->ptr;
+  matrix->values = matrix->content.data->ptr;
+  return A;
+}
+
+static SUNErrCode allocate_zeroed(const smc_exec* exec, size_t bytes, SUNMemory* memory) {
+  SMC_TRY(smc_alloc(exec, bytes, memory));
+  return smc_zero(exec, (*memory)->ptr, bytes);
+}
+
+static SUNErrCode allocate_arrays(smc_matrix* matrix) {
+  SUNMatrix_Content_cuSparse content = &matrix->content;
+  const smc_exec* exec = &matrix->exec;
+  const size_t nnz = (size_t)content->blocknnz;
+  SMC_TRY(allocate_zeroed(exec, nnz * matrix->capacity * sizeof(sunrealtype), &content->data));
+  SMC_TRY(allocate_zeroed(exec, ((size_t)content->blockrows + 1) * sizeof(int), &content->rowptrs));
+  SMC_TRY(allocate_zeroed(exec, nnz * sizeof(int), &content->colind));
+  /* Only a program that has a handle is sure to have cuSPARSE. */
+  if (content->cusp_handle) SMC_TRY(smc_cusparse_make_legacy_descr(matrix));
+  /* The zeros must not land on top of what the caller writes next from another stream. */
+  return smc_wait(exec);
+}
+
+/* What every public constructor starts with. */
+static SUNErrCode start(matrix_shape shape, SUNMemoryType memtype, SUNMemoryHelper helper,
+                        cusparseHandle_t cusp, SUNContext sunctx, SUNMatrix* A) {
+  SMC_TRY(new_object(shape, sunctx, A));
+  if (dl_iterate_phdr(is_sundials_module, NULL)) {
+    return SMC_FAIL(sunctx, SUN_ERR_ARG_INCOMPATIBLE,
+                    "sundials_sunmatrixcusparse is linked as well, and defines the same names as "
+                    "sunmatrix_cusparse; remove it from the link line");
+  }
+  smc_matrix* matrix = (*A)->content;
+  SMC_TRY(smc_exec_init(&matrix->exec, memtype, helper, sunctx));
+  if (cusp && smc_on_device(&matrix->exec)) {
+    matrix->content.cusp_handle = cusp;
+    SMC_TRY(SMC_VENDOR(sunctx, cusparseGetStream, cusp, &matrix->exec.stream));
+    matrix->first_stream = matrix->exec.stream;
+  }
+  return SUN_SUCCESS;
+}
+
+static SUNMatrix create(matrix_shape shape, SUNMemoryType memtype, SUNMemoryHelper helper,
+                        cusparseHandle_t cusp, SUNContext sunctx) {
+  SUNMatrix A = NULL;
+  SUNErrCode status = start(shape, memtype, helper, cusp, sunctx, &A);
+  if (status == SUN_SUCCESS) status = allocate_arrays(A->content);
+  return finish(A, status);
+}
+
+SUNMatrix SUNMatrix_cuSparse_NewCSRWithMemory(int M, int N, int NNZ, SUNMemoryType memtype,
+                                              SUNMemoryHelper helper, cusparseHandle_t cusp,
+                                              SUNContext sunctx) {
+  return create((matrix_shape){SUNMAT_CUSPARSE_CSR, 1, M, N, NNZ}, memtype, helper, cusp, sunctx);
+}
+
+SUNMatrix SUNMatrix_cuSparse_NewBlockCSRWithMemory(int nblocks, int blockrows, int blockcols,
+                                                   int blocknnz, SUNMemoryType memtype,
+                                                   SUNMemoryHelper helper, cusparseHandle_t cusp,
+                                                   SUNContext sunctx) {
+  return create((matrix_shape){SUNMAT_CUSPARSE_BCSR, nblocks, blockrows, blockcols, blocknnz},
+                memtype, helper, cusp, sunctx);
+}
+
+SUNMatrix SUNMatrix_cuSparse_NewCSR(int M, int N, int NNZ, cusparseHandle_t cusp,
+                                    SUNContext sunctx) {
+  return SUNMatrix_cuSparse_NewCSRWithMemory(M, N, NNZ, SUNMEMTYPE_DEVICE, NULL, cusp, sunctx);
+}
+
+SUNMatrix SUNMatrix_cuSparse_NewBlockCSR(int nblocks, int blockrows, int blockcols, int blocknnz,
+                                         cusparseHandle_t cusp, SUNContext sunctx) {
+  return SUNMatrix_cuSparse_NewBlockCSRWithMemory(nblocks, blockrows, blockcols, blocknnz,
+                                                  SUNMEMTYPE_DEVICE, NULL, cusp, sunctx);
+}
+
+/* A record that our helper frees without touching the array. */
+static SUNErrCode borrow(const smc_exec* exec, void* array, const char* name, SUNMemory* memory) {
+  if (!array) return SMC_FAIL(exec->sunctx, SUN_ERR_ARG_CORRUPT, "%s is NULL", name);
+  *memory = calloc(1, sizeof **memory);
+  if (!*memory) return SMC_OUT_OF_MEMORY(exec->sunctx);
+  (*memory)->ptr = array;
+  (*memory)->type = exec->type;
+  return SUN_SUCCESS;
+}
+
+static SUNErrCode borrow_descr(smc_matrix* matrix, cusparseMatDescr_t descr) {
+  if (!descr) return SUN_SUCCESS;
+  SUNContext sunctx = matrix->exec.sunctx;
+  const __auto_type index_base = SMC_VENDOR_FUNCTION(sunctx, cusparseGetMatIndexBase);
+  if (!index_base) return SUN_ERR_EXT_FAIL;
+  if (index_base(descr) != CUSPARSE_INDEX_BASE_ZERO) {
+    return SMC_FAIL(sunctx, SUN_ERR_ARG_INCOMPATIBLE, "the descriptor must be zero-based");
+  }
+  matrix->content.mat_descr = descr;
+  return SUN_SUCCESS;
+}
+
+static SUNErrCode borrow_arrays(smc_matrix* matrix, cusparseMatDescr_t descr, int* rowptrs,
+                                int* colind, sunrealtype* data) {
+  SMC_TRY(borrow(&matrix->exec, rowptrs, "rowptrs", &matrix->content.rowptrs));
+  SMC_TRY(borrow(&matrix->exec, colind, "colind", &matrix->content.colind));
+  SMC_TRY(borrow(&matrix->exec, data, "data", &matrix->content.data));
+  return borrow_descr(matrix, descr);
+}
+
+SUNMatrix SUNMatrix_cuSparse_MakeCSR(cusparseMatDescr_t mat_descr, int M, int N, int NNZ,
+                                     int* rowptrs, int* colind, sunrealtype* data,
+                                     cusparseHandle_t cusp, SUNContext sunctx) {
+  SUNMatrix A = NULL;
+  const matrix_shape shape = {SUNMAT_CUSPARSE_CSR, 1, M, N, NNZ};
+  SUNErrCode status = start(shape, SUNMEMTYPE_DEVICE, NULL, cusp, sunctx, &A);
+  if (status == SUN_SUCCESS) status = borrow_arrays(A->content, mat_descr, rowptrs, colind, data);
+  return finish(A, status);
+}
+
+static SUNErrCode take_after(smc_matrix* matrix, const smc_matrix* model) {
+  SMC_TRY(smc_exec_copy(&matrix->exec, &model->exec));
+  matrix->first_stream = model->first_stream;
+  matrix->layout = model->layout;
+  if (!model->owns_handle) matrix->content.cusp_handle = model->content.cusp_handle;
+  return allocate_arrays(matrix);
+}
+
+SUNErrCode smc_matrix_new_like(const smc_matrix* model, int sparse_type, int nblocks, int blockrows,
+                               int blockcols, int blocknnz, SUNMatrix* result) {
+  SUNMatrix A = NULL;
+  const matrix_shape shape = {sparse_type, nblocks, blockrows, blockcols, blocknnz};
+  SUNErrCode status = new_object(shape, model->exec.sunctx, &A);
+  if (status == SUN_SUCCESS) status = take_after(A->content, model);
+  *result = finish(A, status);
+  return status;
+}
+
+static SUNMatrix clone(SUNMatrix A) {
+  smc_matrix* source = NULL;
+  if (smc_matrix_get(A, &source) != SUN_SUCCESS) return &placeholder;
+  SUNMatrix_Content_cuSparse content = &source->content;
+  SUNMatrix B = NULL;
+  if (smc_matrix_new_like(source, content->sparse_type, source->capacity, content->blockrows,
+                          content->blockcols, content->blocknnz, &B) != SUN_SUCCESS) {
+    return &placeholder;
+  }
+  smc_matrix* matrix = B->content;
+  if (content->exec_policy) {
+    matrix->content.exec_policy = smc_policy_clone(content->exec_policy, A->sunctx);
+    if (!matrix->content.exec_policy) {
+      destroy(B);
+      return &placeholder;
+    }
+  }
+  matrix->content.fixed_pattern = content->fixed_pattern;
+  smc_matrix_set_block_count(matrix, content->nblocks);
+  smc_ring_join(matrix, source);
+  return B;
+}
+
+SUNMatrix_ID SUNMatGetID_cuSparse(SUNMatrix A) {
+  return matrix_id(A);
+}
+
+SUNMatrix SUNMatClone_cuSparse(SUNMatrix A) {
+  return clone(A);
+}
+
+void SUNMatDestroy_cuSparse(SUNMatrix A) {
+  destroy(A);
+}

@@ -1,0 +1,144 @@
+/* y = A x and y = A^T x. */
+#include <stdlib.h>
+
+#include "matrix/operations.h"
+
+/* Up to here, comparing the pattern costs a CSR product no more than a launch does. */
+enum { ALWAYS_CHECKED_ENTRIES = 65536 };
+
+/* cuSPARSE 12 faults on vectors that are less aligned. */
+enum { CUSPARSE_ALIGNMENT = 16 };
+
+typedef struct product_arguments {
+  sunbooleantype transposed;
+  smc_view x;
+  smc_view y;
+} product_arguments;
+
+/* The transposed pattern as cols + 1 row pointers, nnz columns, and each entry's place in A. */
+static SUNErrCode prepare_transpose(const smc_guarded_operation* operation) {
+  smc_matrix* matrix = operation->matrix;
+  const smc_pattern* pattern = &matrix->pattern;
+  if (matrix->tables[SMC_TABLE_TRANSPOSE]) return SUN_SUCCESS;
+  const size_t size = (size_t)pattern->cols + 1 + 2 * (size_t)pattern->nnz;
+  int* rowptrs = calloc(size, sizeof *rowptrs);
+  if (!rowptrs) return SMC_OUT_OF_MEMORY(matrix->exec.sunctx);
+  int* colind = rowptrs + pattern->cols + 1;
+  int* source = colind + pattern->nnz;
+
+  /* Each pointer starts at its row's end, and filling backwards brings it to the start. */
+  for (int e = 0; e < pattern->nnz; e++) rowptrs[pattern->colind[e]]++;
+  for (int column = 0; column < pattern->cols; column++) rowptrs[column + 1] += rowptrs[column];
+  for (int row = pattern->rows - 1; row >= 0; row--) {
+    for (int e = pattern->rowptrs[row]; e < pattern->rowptrs[row + 1]; e++) {
+      const int place = --rowptrs[pattern->colind[e]];
+      colind[place] = row;
+      source[place] = e;
+    }
+  }
+  const SUNErrCode status = smc_alloc_from(&matrix->exec, rowptrs, size * sizeof *rowptrs,
+                                           &matrix->tables[SMC_TABLE_TRANSPOSE]);
+  free(rowptrs);
+  return status;
+}
+
+static SUNErrCode launch_product(const smc_guarded_operation* operation, const int* gate) {
+  const smc_matrix* matrix = operation->matrix;
+  const product_arguments* arguments = operation->arguments;
+  smc_product product = {.nblocks = matrix->content.nblocks,
+                         .rows = matrix->pattern.rows,
+                         .cols = matrix->pattern.cols,
+                         .nnz = matrix->pattern.nnz,
+                         .stride = matrix->content.blocknnz,
+                         .rowptrs = matrix->rowptrs,
+                         .colind = matrix->colind,
+                         .values = matrix->values,
+                         .x = arguments->x,
+                         .y = arguments->y};
+  if (arguments->transposed) {
+    product.rows = matrix->pattern.cols;
+    product.cols = matrix->pattern.rows;
+    product.rowptrs = matrix->tables[SMC_TABLE_TRANSPOSE]->ptr;
+    product.colind = product.rowptrs + product.rows + 1;
+    product.source = product.colind + product.nnz;
+  }
+  return matrix->exec.backend->matrix->multiply(&matrix->exec, &product, gate);
+}
+
+static sunbooleantype suits_cusparse(const smc_matrix* matrix, const product_arguments* arguments) {
+  const uintptr_t addresses = (uintptr_t)arguments->x.data | (uintptr_t)arguments->y.data |
+                              (uintptr_t)matrix->values | (uintptr_t)matrix->rowptrs |
+                              (uintptr_t)matrix->colind;
+  return matrix->content.sparse_type == SUNMAT_CUSPARSE_CSR && smc_on_device(&matrix->exec) &&
+         addresses % CUSPARSE_ALIGNMENT == 0;
+}
+
+/* cuSPARSE cannot run behind a gate, and comparing a large pattern would cost most of a product.
+ * cuSPARSE reads the live arrays, so a valid pattern of as many entries needs no notice anyway. */
+static sunbooleantype may_skip_check(const smc_matrix* matrix) {
+  const struct _SUNMatrix_Content_cuSparse* content = &matrix->content;
+  return content->matvec_issetup && matrix->pattern.nnz == content->blocknnz &&
+         (content->fixed_pattern || content->blocknnz > ALWAYS_CHECKED_ENTRIES);
+}
+
+static SUNErrCode multiply_views(smc_matrix* matrix, product_arguments* arguments) {
+  if (suits_cusparse(matrix, arguments)) {
+    if (!may_skip_check(matrix)) SMC_TRY(smc_matrix_check_pattern(matrix));
+    if (matrix->pattern.nnz > 0) {
+      return smc_cusparse_multiply(matrix, arguments->transposed, arguments->x.data,
+                                   arguments->y.data);
+    }
+  }
+  const smc_guarded_operation operation = {
+      .matrix = matrix,
+      .prepared = !arguments->transposed || matrix->tables[SMC_TABLE_TRANSPOSE],
+      .prepare = arguments->transposed ? prepare_transpose : NULL,
+      .launch = launch_product,
+      .arguments = arguments};
+  return smc_matrix_run_guarded(&operation);
+}
+
+static sunbooleantype overlap(const smc_view* x, int64_t x_length, const smc_view* y,
+                              int64_t y_length) {
+  return (uintptr_t)x->data < (uintptr_t)(y->data + y_length) &&
+         (uintptr_t)y->data < (uintptr_t)(x->data + x_length);
+}
+
+static SUNErrCode multiply(SUNMatrix A, sunbooleantype transposed, N_Vector x, N_Vector y) {
+  smc_matrix* matrix = NULL;
+  SMC_TRY(smc_matrix_get(A, &matrix));
+  const int64_t nblocks = matrix->content.nblocks;
+  const int x_entries = transposed ? matrix->content.blockrows : matrix->content.blockcols;
+  const int y_entries = transposed ? matrix->content.blockcols : matrix->content.blockrows;
+  product_arguments arguments = {.transposed = transposed};
+  SMC_TRY(smc_view_open(matrix, x, x_entries, "x", &arguments.x));
+  SMC_TRY(smc_view_open(matrix, y, y_entries, "y", &arguments.y));
+  if (overlap(&arguments.x, nblocks * x_entries, &arguments.y, nblocks * y_entries)) {
+    return SMC_FAIL(A->sunctx, SUN_ERR_ARG_INCOMPATIBLE, "vectors x and y overlap");
+  }
+  SMC_TRY(multiply_views(matrix, &arguments));
+  SMC_TRY(smc_view_close(matrix, &arguments.x));
+  return smc_view_close(matrix, &arguments.y);
+}
+
+SUNErrCode smc_matrix_matvec_setup(SUNMatrix A) {
+  smc_matrix* matrix = NULL;
+  SMC_TRY(smc_matrix_get(A, &matrix));
+  return smc_matrix_check_pattern(matrix);
+}
+
+SUNErrCode smc_matrix_matvec(SUNMatrix A, N_Vector x, N_Vector y) {
+  return multiply(A, SUNFALSE, x, y);
+}
+
+SUNErrCode smc_matrix_matvec_transposed(SUNMatrix A, N_Vector x, N_Vector y) {
+  return multiply(A, SUNTRUE, x, y);
+}
+
+SUNErrCode SUNMatMatvecSetup_cuSparse(SUNMatrix A) {
+  return smc_matrix_matvec_setup(A);
+}
+
+SUNErrCode SUNMatMatvec_cuSparse(SUNMatrix A, N_Vector x, N_Vector y) {
+  return smc_matrix_matvec(A, x, y);
+}

@@ -1,0 +1,58 @@
+/* Checks that the vectors of one operation go together. */
+#include <inttypes.h>
+
+#include "vector/operations.h"
+
+static SUNErrCode refuse_foreign(SUNContext sunctx) {
+  return SMC_FAIL(sunctx, SUN_ERR_ARG_WRONGTYPE, "an operand is not a batch vector");
+}
+
+smc_vector_call smc_call_begin(N_Vector first) {
+  const smc_vector* vector = smc_vector_of(first);
+  if (!vector) return (smc_vector_call){.status = refuse_foreign(first ? first->sunctx : NULL)};
+  return (smc_vector_call){.family = vector->family, .length = smc_vector_length(vector)};
+}
+
+/* Entry i of block c is at c * (block stride) + i * this. */
+static int entry_stride(const smc_vector_family* family) {
+  return family->layout == SUNBATCH_SPECIES_MAJOR && family->blocksize > 1 ? family->nblocks : 1;
+}
+
+static SUNErrCode check_operand(smc_vector_call* call, N_Vector v) {
+  const smc_exec* exec = &call->family->exec;
+  const smc_vector* vector = smc_vector_of(v);
+  if (!vector) return refuse_foreign(exec->sunctx);
+  if (!vector->data) return SMC_FAIL(exec->sunctx, SUN_ERR_ARG_CORRUPT, "a vector has no array");
+  const smc_vector_family* family = vector->family;
+  if (family == call->family) return SUN_SUCCESS;
+
+  if (smc_vector_length(vector) != call->length) {
+    return SMC_FAIL(exec->sunctx, SUN_ERR_ARG_DIMSMISMATCH,
+                    "the vectors differ in length: %" PRId64 " and %" PRId64, call->length,
+                    smc_vector_length(vector));
+  }
+  if (family->exec.backend != exec->backend) {
+    return SMC_FAIL(exec->sunctx, SUN_ERR_ARG_INCOMPATIBLE,
+                    "one vector is in host memory and another in device memory");
+  }
+  if (entry_stride(family) != entry_stride(call->family)) {
+    return SMC_FAIL(exec->sunctx, SUN_ERR_ARG_INCOMPATIBLE,
+                    "the vectors differ in layout; see N_VSetLayout_Batch");
+  }
+  call->mixed_streams |= family->exec.stream != exec->stream;
+  return smc_order(exec, family->exec.stream, exec->stream);
+}
+
+void smc_operands_check(smc_vector_call* call, smc_operands operands, int count) {
+  if (!operands.vectors) return;
+  const int distinct = operands.step ? count : 1;
+  for (int k = 0; k < distinct && call->status == SUN_SUCCESS; k++) {
+    call->status = check_operand(call, operands.vectors[k]);
+  }
+}
+
+/* Unrelated vectors in different streams are rare, so the host itself holds the others back. */
+SUNErrCode smc_call_end(const smc_vector_call* call) {
+  if (call->status != SUN_SUCCESS || !call->mixed_streams) return call->status;
+  return smc_wait(&call->family->exec);
+}

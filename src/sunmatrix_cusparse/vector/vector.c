@@ -1,0 +1,264 @@
+/* Making, setting up and destroying batch vectors, and moving their entries to and from the host.
+ */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "vector/operations.h"
+
+/* One allocation, made here because N_VNewEmpty does not check its own. */
+typedef struct vector_object {
+  struct _generic_N_Vector generic;
+  struct _generic_N_Vector_Ops ops;
+  smc_vector content;
+} vector_object;
+
+/* Never SUNDIALS_NVEC_CUDA: CVODE's fused kernels would take the content for that vector's. */
+static N_Vector_ID vector_id(N_Vector v) {
+  (void)v;
+  return SUNDIALS_NVEC_CUSTOM;
+}
+
+smc_vector* smc_vector_of(N_Vector v) {
+  return v && v->ops && v->ops->nvgetvectorid == vector_id ? v->content : NULL;
+}
+
+static SUNErrCode get_vector(N_Vector v, smc_vector** vector) {
+  *vector = smc_vector_of(v);
+  if (*vector) return SUN_SUCCESS;
+  return SMC_FAIL(v ? v->sunctx : NULL, SUN_ERR_ARG_WRONGTYPE, "the vector is not a batch vector");
+}
+
+static void leave_family(smc_vector_family* family) {
+  if (__atomic_sub_fetch(&family->members, 1, __ATOMIC_ACQ_REL) > 0) return;
+  smc_exec_destroy(&family->exec);
+  free(family);
+}
+
+static void destroy(N_Vector v) {
+  smc_vector* vector = smc_vector_of(v);
+  if (!vector) return;
+  smc_free(&vector->family->exec, &vector->memory);
+  leave_family(vector->family);
+  free(v);
+}
+
+static N_Vector new_member(smc_vector_family* family, const struct _generic_N_Vector_Ops* ops,
+                           sunbooleantype with_array) {
+  vector_object* object = calloc(1, sizeof *object);
+  if (!object) {
+    (void)SMC_OUT_OF_MEMORY(family->exec.sunctx);
+    return NULL;
+  }
+  const size_t bytes = (size_t)family->capacity * family->blocksize * sizeof(sunrealtype);
+  if (with_array && smc_alloc(&family->exec, bytes, &object->content.memory) != SUN_SUCCESS) {
+    free(object);
+    return NULL;
+  }
+  if (with_array) object->content.data = object->content.memory->ptr;
+  object->content.family = family;
+  __atomic_add_fetch(&family->members, 1, __ATOMIC_RELAXED);
+  object->ops = *ops;
+  object->generic.content = &object->content;
+  object->generic.ops = &object->ops;
+  object->generic.sunctx = family->exec.sunctx;
+  return &object->generic;
+}
+
+static N_Vector clone(N_Vector v) {
+  return new_member(((smc_vector*)v->content)->family, v->ops, SUNTRUE);
+}
+
+static N_Vector clone_empty(N_Vector v) {
+  return new_member(((smc_vector*)v->content)->family, v->ops, SUNFALSE);
+}
+
+static sunindextype length(N_Vector v) {
+  return (sunindextype)smc_vector_length(v->content);
+}
+
+sunrealtype* N_VGetData_Batch(N_Vector v) {
+  smc_vector* vector = NULL;
+  return get_vector(v, &vector) == SUN_SUCCESS ? vector->data : NULL;
+}
+
+/* Managed memory is the host's to touch only once the queued work is done. */
+static sunrealtype* host_array(N_Vector v) {
+  const smc_vector* vector = v->content;
+  return smc_wait(&vector->family->exec) == SUN_SUCCESS ? vector->data : NULL;
+}
+
+/* The array that the vector was made with stays allocated, so that it can be set again. */
+static void set_array(sunrealtype* data, N_Vector v) {
+  ((smc_vector*)v->content)->data = data;
+}
+
+static SUNErrCode check_transfer(N_Vector v, const void* array, smc_vector** vector) {
+  SMC_TRY(get_vector(v, vector));
+  if (!array) return SMC_FAIL(v->sunctx, SUN_ERR_ARG_CORRUPT, "the host array is NULL");
+  if (!(*vector)->data) return SMC_FAIL(v->sunctx, SUN_ERR_ARG_CORRUPT, "a vector has no array");
+  return SUN_SUCCESS;
+}
+
+static size_t active_bytes(const smc_vector* vector) {
+  return (size_t)smc_vector_length(vector) * sizeof(sunrealtype);
+}
+
+SUNErrCode N_VCopyFromHost_Batch(N_Vector v, const sunrealtype* array) {
+  smc_vector* vector = NULL;
+  SMC_TRY(check_transfer(v, array, &vector));
+  return smc_upload(&vector->family->exec, vector->data, array, active_bytes(vector));
+}
+
+SUNErrCode N_VCopyToHost_Batch(N_Vector v, sunrealtype* array) {
+  smc_vector* vector = NULL;
+  SMC_TRY(check_transfer(v, array, &vector));
+  return smc_download(&vector->family->exec, array, vector->data, active_bytes(vector));
+}
+
+static SUNErrCode buffer_size(N_Vector v, sunindextype* size) {
+  const size_t bytes = active_bytes(v->content);
+  *size = (sunindextype)bytes;
+  if (*size > 0 && (size_t)*size == bytes) return SUN_SUCCESS;
+  return SMC_FAIL(v->sunctx, SUN_ERR_ARG_OUTOFRANGE, "%zu bytes do not fit in sunindextype", bytes);
+}
+
+static SUNErrCode pack(N_Vector v, void* buffer) {
+  return N_VCopyToHost_Batch(v, buffer);
+}
+
+static SUNErrCode unpack(N_Vector v, void* buffer) {
+  return N_VCopyFromHost_Batch(v, buffer);
+}
+
+static void print_to_file(N_Vector v, FILE* file) {
+  sunrealtype* entries = malloc(active_bytes(v->content));
+  if (!entries) {
+    (void)SMC_OUT_OF_MEMORY(v->sunctx);
+  } else if (N_VCopyToHost_Batch(v, entries) == SUN_SUCCESS) {
+    for (sunindextype i = 0; i < length(v); i++) fprintf(file, "%.17g\n", (double)entries[i]);
+  }
+  free(entries);
+}
+
+static void print(N_Vector v) {
+  print_to_file(v, stdout);
+}
+
+static struct _generic_N_Vector_Ops operations_for(SUNMemoryType type) {
+  struct _generic_N_Vector_Ops ops = {.nvgetvectorid = vector_id,
+                                      .nvclone = clone,
+                                      .nvcloneempty = clone_empty,
+                                      .nvdestroy = destroy,
+                                      .nvgetlength = length,
+                                      .nvgetlocallength = length,
+                                      .nvbufsize = buffer_size,
+                                      .nvbufpack = pack,
+                                      .nvbufunpack = unpack,
+                                      .nvprint = print,
+                                      .nvprintfile = print_to_file};
+  if (type != SUNMEMTYPE_DEVICE) {
+    ops.nvgetarraypointer = host_array;
+    ops.nvsetarraypointer = set_array;
+  }
+  if (smc_is_device_type(type)) {
+    ops.nvgetdevicearraypointer = N_VGetData_Batch;
+#if SUNDIALS_VERSION_MAJOR > 7 || SUNDIALS_VERSION_MINOR >= 9
+    ops.nvsetdevicearraypointer = set_array;
+#endif
+  }
+  smc_set_streaming_ops(&ops);
+  smc_set_reduction_ops(&ops);
+  return ops;
+}
+
+static SUNErrCode check_sizes(int nblocks, int blocksize, SUNContext sunctx) {
+  SMC_TRY(smc_check_context(sunctx));
+  if (nblocks < 1 || blocksize < 1) {
+    return SMC_FAIL(sunctx, SUN_ERR_ARG_OUTOFRANGE,
+                    "nblocks (%d) and blocksize (%d) must be positive", nblocks, blocksize);
+  }
+  const int64_t entries = (int64_t)nblocks * blocksize;
+  if ((sunindextype)entries != entries || entries > PTRDIFF_MAX / (int64_t)sizeof(sunrealtype)) {
+    return SMC_FAIL(sunctx, SUN_ERR_ARG_OUTOFRANGE,
+                    "%" PRId64 " entries are too many for a %zu-bit sunindextype", entries,
+                    8 * sizeof(sunindextype));
+  }
+  return SUN_SUCCESS;
+}
+
+static N_Vector create(int nblocks, int blocksize, sunbooleantype with_array, SUNMemoryType memtype,
+                       SUNMemoryHelper helper, SUNContext sunctx) {
+  if (check_sizes(nblocks, blocksize, sunctx) != SUN_SUCCESS) return NULL;
+  smc_vector_family* family = malloc(sizeof *family);
+  if (!family) {
+    (void)SMC_OUT_OF_MEMORY(sunctx);
+    return NULL;
+  }
+  /* This function counts as a member, so that leaving frees a family that got no other. */
+  *family = (smc_vector_family){
+      .nblocks = nblocks, .capacity = nblocks, .blocksize = blocksize, .members = 1};
+  N_Vector v = NULL;
+  if (smc_exec_init(&family->exec, memtype, helper, sunctx) == SUN_SUCCESS) {
+    const struct _generic_N_Vector_Ops ops = operations_for(memtype);
+    v = new_member(family, &ops, with_array);
+  }
+  leave_family(family);
+  return v;
+}
+
+N_Vector N_VNew_Batch(int nblocks, int blocksize, SUNMemoryType memtype, SUNMemoryHelper helper,
+                      SUNContext sunctx) {
+  return create(nblocks, blocksize, SUNTRUE, memtype, helper, sunctx);
+}
+
+N_Vector N_VMake_Batch(int nblocks, int blocksize, sunrealtype* data, SUNMemoryType memtype,
+                       SUNMemoryHelper helper, SUNContext sunctx) {
+  if (!data) {
+    (void)SMC_FAIL(sunctx, SUN_ERR_ARG_CORRUPT, "the array to wrap is NULL");
+    return NULL;
+  }
+  N_Vector v = create(nblocks, blocksize, SUNFALSE, memtype, helper, sunctx);
+  if (v) set_array(data, v);
+  return v;
+}
+
+SUNErrCode N_VSetStream_Batch(N_Vector v, cudaStream_t stream) {
+  smc_vector* vector = NULL;
+  SMC_TRY(get_vector(v, &vector));
+  smc_exec* exec = &vector->family->exec;
+  SMC_TRY(smc_order(exec, exec->stream, stream));
+  if (smc_on_device(exec)) exec->stream = stream;
+  return SUN_SUCCESS;
+}
+
+SUNErrCode N_VSetNorm_Batch(N_Vector v, SUNBatchNorm norm) {
+  smc_vector* vector = NULL;
+  SMC_TRY(get_vector(v, &vector));
+  if (norm != SUNBATCH_NORM_PER_BLOCK && norm != SUNBATCH_NORM_GLOBAL) {
+    return SMC_FAIL(v->sunctx, SUN_ERR_ARG_OUTOFRANGE, "%d is not a SUNBatchNorm", (int)norm);
+  }
+  vector->family->norm = norm;
+  return SUN_SUCCESS;
+}
+
+SUNErrCode N_VSetLayout_Batch(N_Vector v, SUNBatchLayout layout) {
+  smc_vector* vector = NULL;
+  SMC_TRY(get_vector(v, &vector));
+  if (layout != SUNBATCH_CELL_MAJOR && layout != SUNBATCH_SPECIES_MAJOR) {
+    return SMC_FAIL(v->sunctx, SUN_ERR_ARG_OUTOFRANGE, "%d is not a SUNBatchLayout", (int)layout);
+  }
+  vector->family->layout = layout;
+  return SUN_SUCCESS;
+}
+
+SUNErrCode N_VSetActiveBlocks_Batch(N_Vector v, int nblocks) {
+  smc_vector* vector = NULL;
+  SMC_TRY(get_vector(v, &vector));
+  if (nblocks < 1 || nblocks > vector->family->capacity) {
+    return SMC_FAIL(v->sunctx, SUN_ERR_ARG_OUTOFRANGE,
+                    "cannot make %d blocks active: the vector was made with %d", nblocks,
+                    vector->family->capacity);
+  }
+  vector->family->nblocks = nblocks;
+  return SUN_SUCCESS;
+}

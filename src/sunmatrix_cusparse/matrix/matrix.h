@@ -74,6 +74,9 @@ SUNErrCode smc_matrix_refuse_shifted(const smc_matrix* matrix, const char* solve
 SUNErrCode smc_matrix_new_like(const smc_matrix* model, int sparse_type, int nblocks, int blockrows,
                                int blockcols, int blocknnz, SUNMatrix* result);
 
+/* Brings matrix->pattern up to date with smc_pattern_refresh. Other modules may then read it. */
+SUNErrCode smc_matrix_check_pattern(smc_matrix* matrix);
+
 /* Call after writing a matrix's index arrays. */
 static inline void smc_matrix_pattern_written(smc_matrix* matrix) {
   matrix->content.matvec_issetup = SUNFALSE;

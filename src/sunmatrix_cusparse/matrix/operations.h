@@ -32,8 +32,7 @@ SUNErrCode smc_matrix_move(smc_matrix* matrix, cudaStream_t stream);
 sunbooleantype smc_guard_add(smc_guard* guard, const smc_matrix* matrix,
                              const smc_pattern* pattern);
 
-/* Brings matrix->pattern up to date, and forgets all that was derived from an older one. */
-SUNErrCode smc_matrix_check_pattern(smc_matrix* matrix);
+/* Forgets all that was derived from matrix->pattern. */
 void smc_matrix_forget_tables(smc_matrix* matrix);
 
 /* An operation whose kernel is safe only for the pattern that it was prepared for. */

@@ -65,13 +65,7 @@ SMC_SYMBOL(CUSPARSE, cusparseSpSV_updateMatrix)
 #endif
 #if CUSPARSE_VERSION >= 12300
 SMC_SYMBOL(CUSPARSE, cusparseSpMV_preprocess)
-#endif
-
-#ifdef SMC_HAVE_SPGEMM_REUSE
-SMC_SYMBOL(CUSPARSE, cusparseSpGEMMreuse_workEstimation)
-SMC_SYMBOL(CUSPARSE, cusparseSpGEMMreuse_nnz)
-SMC_SYMBOL(CUSPARSE, cusparseSpGEMMreuse_copy)
-SMC_SYMBOL(CUSPARSE, cusparseSpGEMMreuse_compute)
+SMC_SYMBOL(CUSPARSE, cusparseSpSM_updateMatrix)
 #endif
 
 #ifdef SMC_HAVE_CSRILU02

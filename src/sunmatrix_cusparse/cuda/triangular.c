@@ -122,7 +122,13 @@ static SUNErrCode refresh(const smc_exec* exec, smc_triangular* solver) {
                       (void*)solver->triangle.values, CUSPARSE_SPSV_UPDATE_GENERAL);
   }
 #endif
+#if CUSPARSE_VERSION >= 12300
+  SMC_TRY(follow_stream(exec, self));
+  return SMC_VENDOR(exec->sunctx, cusparseSpSM_updateMatrix, self->handle, self->matrix_analysis,
+                    (void*)solver->triangle.values, CUSPARSE_SPSM_UPDATE_GENERAL);
+#else
   return analyse(exec, self);
+#endif
 }
 
 static SUNErrCode solve(const smc_exec* exec, smc_triangular* solver, const sunrealtype* b,

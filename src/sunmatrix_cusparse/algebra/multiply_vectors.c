@@ -1,0 +1,51 @@
+/* Y = A X for several vectors. */
+#include "algebra/arguments.h"
+#include "algebra/kernels.h"
+#include "matrix/operations.h"
+
+/* cuSPARSE has no batch that shares its columns, and release 12 faults on less aligned arrays. */
+static sunbooleantype suits_vendor(const smc_matrix* a, const sunrealtype* x,
+                                   const sunrealtype* y) {
+  enum { ALIGNMENT = 16 };
+  const uintptr_t addresses = (uintptr_t)x | (uintptr_t)y | (uintptr_t)a->values |
+                              (uintptr_t)a->rowptrs | (uintptr_t)a->colind;
+  return a->exec.backend->algebra->multiply_vectors && a->content.nblocks == 1 &&
+         a->pattern.nnz > 0 && addresses % ALIGNMENT == 0;
+}
+
+static SUNErrCode multiply_one_by_one(const smc_matrix* a, int count, const sunrealtype* x,
+                                      sunrealtype* y) {
+  smc_product product = {
+      .nblocks = a->content.nblocks,
+      .rows = a->pattern.rows,
+      .cols = a->pattern.cols,
+      .nnz = a->pattern.nnz,
+      .stride = a->content.blocknnz,
+      .rowptrs = a->rowptrs,
+      .colind = a->colind,
+      .values = a->values,
+      .x = {.data = (sunrealtype*)x, .block_stride = a->pattern.cols, .entry_stride = 1},
+      .y = {.data = y, .block_stride = a->pattern.rows, .entry_stride = 1},
+  };
+  for (int vector = 0; vector < count; vector++) {
+    SMC_TRY(a->exec.backend->matrix->multiply(&a->exec, &product, NULL));
+    product.x.data += product.nblocks * product.x.block_stride;
+    product.y.data += product.nblocks * product.y.block_stride;
+  }
+  return SUN_SUCCESS;
+}
+
+SUNErrCode SUNMatrix_cuSparse_MultiplyVectors(SUNMatrix A, int count, const sunrealtype* X,
+                                              sunrealtype* Y) {
+  smc_matrix* a = NULL;
+  SMC_TRY(smc_matrix_get(A, &a));
+  if (count < 1) {
+    return SMC_FAIL(A->sunctx, SUN_ERR_ARG_OUTOFRANGE, "count is %d; it must be at least 1", count);
+  }
+  const int64_t pieces = (int64_t)count * a->content.nblocks;
+  SMC_TRY(smc_check_arrays(&a->exec, X, pieces * a->content.blockcols, Y,
+                           pieces * a->content.blockrows, SUNFALSE));
+  SMC_TRY(smc_matrix_check_pattern(a));
+  if (!suits_vendor(a, X, Y)) return multiply_one_by_one(a, count, X, Y);
+  return a->exec.backend->algebra->multiply_vectors(a, a->pattern.nnz, count, X, Y);
+}

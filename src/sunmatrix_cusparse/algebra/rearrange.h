@@ -1,0 +1,13 @@
+/* A new matrix whose values are those of another, in a new arrangement. */
+#ifndef SMC_ALGEBRA_REARRANGE_H
+#define SMC_ALGEBRA_REARRANGE_H
+
+#include "algebra/entries.h"
+
+/* Sorts the list, which has no duplicates, and makes the matrix that has these entries in each
+ * block, in the source's format or as plain CSR. *sources receives the table that its values were
+ * gathered through. The caller frees both, even after an error. */
+SUNErrCode smc_rearrange(const smc_matrix* matrix, smc_entries* entries, sunbooleantype as_plain,
+                         SUNMemory* sources, SUNMatrix* result);
+
+#endif

@@ -1,4 +1,5 @@
-/* The cost of a first sparse product beside that of one with a reused plan, as CSV.
+/* The cost of a first sparse product beside that of one with a reused plan, as CSV. On the GPU,
+ * also that of cusparseSpGEMM alone.
  *
  *   bench_product [host|cuda|auto] [SIDE]
  *
@@ -10,6 +11,7 @@
 
 #include <sunmatrix/sunmatrix_cusparse_algebra.h>
 
+#include "bare_spgemm.h"
 #include "support/bench.h"
 
 enum { MOST_PER_ROW = 9, DEFAULT_SIDE = 1000, LARGEST_SIDE = 4096 };
@@ -96,7 +98,7 @@ int main(int argc, char** argv) {
   if (side > LARGEST_SIDE) bench_die("SIDE must be at most %d", LARGEST_SIDE);
   SUNContext sunctx = NULL;
   BENCH_REQUIRE(SUNContext_Create(SUN_COMM_NULL, &sunctx));
-  printf("workload,rows,product_entries,first_us,reused_us,ratio\n");
+  printf("workload,rows,product_entries,first_us,reused_us,ratio,bare_spgemm_us\n");
   for (size_t w = 0; w < sizeof workloads / sizeof *workloads; w++) {
     product p = {.A = make_matrix(workloads[w], side, type, sunctx)};
     const double first = bench_median_us(type, (bench_task){forget, multiply, &p}, seconds);
@@ -104,8 +106,14 @@ int main(int argc, char** argv) {
     BENCH_REQUIRE(SUNMatZero(p.C));
     const double reused = bench_median_us(type, (bench_task){NULL, multiply, &p}, seconds);
     check(p.C, workloads[w], type);
-    printf("%s,%d,%d,%.0f,%.0f,%.3f\n", workloads[w].name, side * side, SUNMatrix_cuSparse_NNZ(p.C),
+    printf("%s,%d,%d,%.0f,%.0f,%.3f,", workloads[w].name, side * side, SUNMatrix_cuSparse_NNZ(p.C),
            first, reused, reused / first);
+    if (type == SUNMEMTYPE_DEVICE) {
+      BENCH_REQUIRE(SUNMatZero(p.C));
+      printf("%.0f", bare_spgemm_us(p.A, p.C, seconds));
+      check(p.C, workloads[w], type);
+    }
+    printf("\n");
     forget(&p);
     SUNMatDestroy(p.A);
   }

@@ -222,6 +222,21 @@ TEST(refuses_a_product_too_large_for_int) {
   SUNMatDestroy(column);
 }
 
+/* Each row of B alone would fit, so only counting their union shows the size. */
+TEST_HOST(refuses_a_union_too_large_for_int) {
+  enum { LENGTH = 50000 };
+  static int columns[LENGTH];
+  for (int k = 0; k < LENGTH; k++) columns[k] = k;
+  SUNMatrix A = ones(LENGTH, 2);
+  SUNMatrix B = csr_new(2, LENGTH, (int[]){0, LENGTH / 2, LENGTH}, columns, NULL);
+  SUNMatrix C = NULL;
+  CHECK_EQ(SUNMatrix_cuSparse_Multiply(A, B, &C, NULL), SUN_ERR_ARG_OUTOFRANGE);
+  CHECK_ERROR("too large for int");
+  CHECK(!C);
+  SUNMatDestroy(A);
+  SUNMatDestroy(B);
+}
+
 /* Robertson's reactions A -> B, 2B -> B + C and B + C -> A + C have the rates k1 a, k2 b^2 and
  * k3 b c. The Jacobian is the stoichiometry times the rates' derivatives. It goes straight into a
  * matrix that also has the diagonal which I - gamma J needs. */

@@ -95,6 +95,7 @@ static SUNErrCode list_dense(SUNMatrix D, smc_entries* entries, sunrealtype** va
   for (int column = 0; column < entries->cols; column++) {
     for (int row = 0; row < entries->rows; row++) {
       if (!is_stored(D, row, column)) continue;
+      /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the first pass counted these */
       (*values)[entries->count] = SM_ELEMENT_D(D, row, column);
       smc_entries_add(entries, row, column, entries->count);
     }

@@ -1,7 +1,7 @@
 /* Y = A X for several vectors. */
 #include "algebra/arguments.h"
 #include "algebra/kernels.h"
-#include "matrix/operations.h"
+#include "matrix/kernels.h"
 
 /* cuSPARSE has no batch that shares its columns, and release 12 faults on less aligned arrays. */
 static sunbooleantype suits_vendor(const smc_matrix* a, const sunrealtype* x,

@@ -1,0 +1,229 @@
+/* The batched QR solver as a SUNLinearSolver: checks, stream order and memory. */
+#include "solver/batchqr.h"
+
+#include <stdlib.h>
+
+#define USE_BATCHLU "SUNLinSol_BatchLU has no such limit"
+
+/* NULL, after a report, unless S is one of these solvers. */
+static smc_batchqr* solver_of(SUNLinearSolver S) {
+  if (S && S->ops && S->content && S->ops->getid == SUNLinSolGetID_cuSolverSp_batchQR) {
+    return S->content;
+  }
+  (void)SMC_FAIL(S ? S->sunctx : NULL, SUN_ERR_ARG_WRONGTYPE,
+                 "the solver was not made by this library's SUNLinSol_cuSolverSp_batchQR");
+  return NULL;
+}
+
+static SUNErrCode get_matrix(SUNMatrix A, smc_matrix** result) {
+  SMC_TRY(smc_matrix_get(A, result));
+  const smc_matrix* matrix = *result;
+  if (!smc_on_device(&matrix->exec)) {
+    return SMC_FAIL(A->sunctx, SUN_ERR_ARG_INCOMPATIBLE,
+                    "batched QR needs a matrix on the GPU; " USE_BATCHLU);
+  }
+  if (matrix->content.blockrows != matrix->content.blockcols) {
+    return SMC_FAIL(A->sunctx, SUN_ERR_ARG_INCOMPATIBLE, "the matrix is %d by %d, not square",
+                    matrix->content.blockrows, matrix->content.blockcols);
+  }
+  /* The descriptor is made on first use. */
+  return SUNMatrix_cuSparse_MatDescr(A) ? SUN_SUCCESS : SUN_ERR_EXT_FAIL;
+}
+
+static SUNErrCode open_vector(const smc_matrix* matrix, N_Vector v, const char* name,
+                              smc_view* view) {
+  SMC_TRY(smc_view_open(matrix, v, matrix->content.blockrows, name, view));
+  if (view->entry_stride == 1 || matrix->content.blockrows == 1) return SUN_SUCCESS;
+  return SMC_FAIL(matrix->exec.sunctx, SUN_ERR_ARG_INCOMPATIBLE,
+                  "batched QR needs cell-major vectors, and %s is species-major; " USE_BATCHLU,
+                  name);
+}
+
+static SUNErrCode check_no_empty_column(const smc_pattern* pattern, SUNContext sunctx) {
+  char* used = calloc(pattern->cols, 1);
+  if (!used) return SMC_OUT_OF_MEMORY(sunctx);
+  for (int k = 0; k < pattern->nnz; k++) used[pattern->colind[k]] = 1;
+  int column = 0;
+  while (column < pattern->cols && used[column]) column++;
+  free(used);
+  if (column == pattern->cols) return SUN_SUCCESS;
+  return SMC_FAIL(sunctx, SUN_ERR_ARG_INCOMPATIBLE, "column %d has no entries", column);
+}
+
+/* cuSOLVER checks none of this. */
+static SUNErrCode check_pattern(const smc_pattern* pattern, SUNContext sunctx) {
+  for (int row = 0; row < pattern->rows; row++) {
+    if (pattern->rowptrs[row] < pattern->rowptrs[row + 1]) continue;
+    return SMC_FAIL(sunctx, SUN_ERR_ARG_INCOMPATIBLE, "row %d has no entries%s", row,
+                    smc_pattern_hint(pattern));
+  }
+  return check_no_empty_column(pattern, sunctx);
+}
+
+static SUNErrCode analyse(smc_batchqr* solver, const smc_matrix* matrix) {
+  const size_t length = (size_t)matrix->content.nblocks * matrix->content.blockrows;
+  solver->content.workspace = NULL;
+  smc_free(&solver->exec, &solver->workspace);
+  smc_free(&solver->exec, &solver->rhs_copy);
+  SMC_TRY(check_pattern(&solver->pattern, solver->exec.sunctx));
+  SMC_TRY(smc_batchqr_analyse(solver, matrix));
+  SMC_TRY(smc_alloc(&solver->exec, solver->content.workspace_size, &solver->workspace));
+  SMC_TRY(smc_alloc(&solver->exec, length * sizeof(sunrealtype), &solver->rhs_copy));
+  solver->content.workspace = solver->workspace->ptr;
+  solver->content.first_factorize = SUNFALSE;
+  solver->analysed_blocks = matrix->content.nblocks;
+  return smc_wait(&solver->exec); /* the handle may be in another stream at the next call */
+}
+
+static SUNErrCode setup(smc_batchqr* solver, SUNMatrix A, smc_matrix** result) {
+  SMC_TRY(get_matrix(A, result));
+  const smc_matrix* matrix = *result;
+  SMC_TRY(smc_matrix_refuse_shifted(matrix, "SUNLinSol_cuSolverSp_batchQR"));
+  sunbooleantype changed = SUNFALSE;
+  const SUNErrCode status = smc_pattern_refresh(matrix, &solver->pattern, &changed);
+  if (changed || status != SUN_SUCCESS) solver->analysed_blocks = 0;
+  SMC_TRY(status);
+  SMC_TRY(smc_batchqr_follow_stream(solver, matrix->exec.stream));
+  if (matrix->content.nblocks > solver->analysed_blocks) {
+    solver->analysed_blocks = 0;
+    SMC_TRY(analyse(solver, matrix));
+  }
+  /* cuSOLVER takes one number for both the entries of a block and the distance between blocks. */
+  if (matrix->content.nblocks == 1 || solver->pattern.nnz == matrix->content.blocknnz) {
+    return SUN_SUCCESS;
+  }
+  return SMC_FAIL(A->sunctx, SUN_ERR_ARG_INCOMPATIBLE,
+                  "batched QR cannot skip spare entries: each block has room for %d and the "
+                  "pattern uses %d; " USE_BATCHLU,
+                  matrix->content.blocknnz, solver->pattern.nnz);
+}
+
+static SUNErrCode solve(smc_batchqr* solver, SUNMatrix A, N_Vector x, N_Vector b) {
+  smc_matrix* matrix = NULL;
+  smc_view solution;
+  smc_view rhs;
+  SMC_TRY(setup(solver, A, &matrix));
+  SMC_TRY(open_vector(matrix, x, "x", &solution));
+  SMC_TRY(open_vector(matrix, b, "b", &rhs));
+  const smc_exec* exec = &solver->exec;
+  SMC_TRY(smc_order(exec, matrix->exec.stream, exec->stream));
+  const sunrealtype* source = rhs.data;
+  if (rhs.data == solution.data) {
+    const size_t length = (size_t)matrix->content.nblocks * matrix->content.blockrows;
+    SMC_TRY(smc_copy(exec, solver->rhs_copy->ptr, rhs.data, length * sizeof(sunrealtype)));
+    source = solver->rhs_copy->ptr;
+  }
+  SMC_TRY(smc_batchqr_solve(solver, matrix, source, solution.data));
+  SMC_TRY(smc_order(exec, exec->stream, matrix->exec.stream));
+  SMC_TRY(smc_view_close(matrix, &rhs));
+  return smc_view_close(matrix, &solution);
+}
+
+static SUNErrCode initialize_content(smc_batchqr* solver, N_Vector y, SUNMatrix A,
+                                     struct cusolverSpContext* handle, SUNContext sunctx) {
+  smc_matrix* matrix = NULL;
+  smc_view view;
+  SMC_TRY(get_matrix(A, &matrix));
+  SMC_TRY(open_vector(matrix, y, "y", &view));
+  SMC_TRY(smc_exec_copy(&solver->exec, &matrix->exec));
+  solver->exec.sunctx = sunctx;
+  solver->content.first_factorize = SUNTRUE;
+  return smc_batchqr_open(solver, handle);
+}
+
+SUNLinearSolver SUNLinSol_cuSolverSp_batchQR(N_Vector y, SUNMatrix A,
+                                             struct cusolverSpContext* cusol_handle,
+                                             SUNContext sunctx) {
+  if (smc_check_context(sunctx) != SUN_SUCCESS) return NULL;
+  smc_batchqr* solver = calloc(1, sizeof *solver);
+  SUNLinearSolver S = solver ? SUNLinSolNewEmpty(sunctx) : NULL;
+  if (!S) {
+    free(solver);
+    (void)SMC_OUT_OF_MEMORY(sunctx);
+    return NULL;
+  }
+  S->content = solver;
+  S->ops->gettype = SUNLinSolGetType_cuSolverSp_batchQR;
+  S->ops->getid = SUNLinSolGetID_cuSolverSp_batchQR;
+  S->ops->initialize = SUNLinSolInitialize_cuSolverSp_batchQR;
+  S->ops->setup = SUNLinSolSetup_cuSolverSp_batchQR;
+  S->ops->solve = SUNLinSolSolve_cuSolverSp_batchQR;
+  S->ops->lastflag = SUNLinSolLastFlag_cuSolverSp_batchQR;
+  S->ops->free = SUNLinSolFree_cuSolverSp_batchQR;
+  if (initialize_content(solver, y, A, cusol_handle, sunctx) == SUN_SUCCESS) return S;
+  SUNLinSolFree_cuSolverSp_batchQR(S);
+  return NULL;
+}
+
+void SUNLinSol_cuSolverSp_batchQR_GetDescription(SUNLinearSolver S, char** desc) {
+  const smc_batchqr* solver = solver_of(S);
+  if (desc) *desc = solver ? (char*)solver->content.desc : NULL;
+}
+
+void SUNLinSol_cuSolverSp_batchQR_SetDescription(SUNLinearSolver S, const char* desc) {
+  smc_batchqr* solver = solver_of(S);
+  if (solver) solver->content.desc = desc;
+}
+
+void SUNLinSol_cuSolverSp_batchQR_GetDeviceSpace(SUNLinearSolver S, size_t* cuSolverInternal,
+                                                 size_t* cuSolverWorkspace) {
+  const smc_batchqr* solver = solver_of(S);
+  if (cuSolverInternal) *cuSolverInternal = solver ? solver->content.internal_size : 0;
+  if (cuSolverWorkspace) *cuSolverWorkspace = solver ? solver->content.workspace_size : 0;
+}
+
+SUNLinearSolver_Type SUNLinSolGetType_cuSolverSp_batchQR(SUNLinearSolver S) {
+  (void)S;
+  return SUNLINEARSOLVER_DIRECT;
+}
+
+SUNLinearSolver_ID SUNLinSolGetID_cuSolverSp_batchQR(SUNLinearSolver S) {
+  (void)S;
+  return SUNLINEARSOLVER_CUSOLVERSP_BATCHQR;
+}
+
+SUNErrCode SUNLinSolInitialize_cuSolverSp_batchQR(SUNLinearSolver S) {
+  smc_batchqr* solver = solver_of(S);
+  if (!solver) return SUN_ERR_ARG_WRONGTYPE;
+  solver->content.last_flag = SUN_SUCCESS;
+  return SUN_SUCCESS;
+}
+
+int SUNLinSolSetup_cuSolverSp_batchQR(SUNLinearSolver S, SUNMatrix A) {
+  smc_batchqr* solver = solver_of(S);
+  smc_matrix* matrix = NULL;
+  if (!solver) return SUN_ERR_ARG_WRONGTYPE;
+  solver->content.last_flag = setup(solver, A, &matrix);
+  return solver->content.last_flag;
+}
+
+int SUNLinSolSolve_cuSolverSp_batchQR(SUNLinearSolver S, SUNMatrix A, N_Vector x, N_Vector b,
+                                      sunrealtype tol) {
+  (void)tol;
+  smc_batchqr* solver = solver_of(S);
+  if (!solver) return SUN_ERR_ARG_INCOMPATIBLE;
+  /* The integrators take any code outside a short list for success. */
+  const SUNErrCode status = solve(solver, A, x, b);
+  const sunbooleantype listed = status == SUN_SUCCESS || status == SUN_ERR_ARG_INCOMPATIBLE;
+  solver->content.last_flag = listed ? status : SUN_ERR_EXT_FAIL;
+  return solver->content.last_flag;
+}
+
+sunindextype SUNLinSolLastFlag_cuSolverSp_batchQR(SUNLinearSolver S) {
+  const smc_batchqr* solver = solver_of(S);
+  return solver ? solver->content.last_flag : SUN_ERR_ARG_WRONGTYPE;
+}
+
+SUNErrCode SUNLinSolFree_cuSolverSp_batchQR(SUNLinearSolver S) {
+  if (!S) return SUN_SUCCESS;
+  smc_batchqr* solver = solver_of(S);
+  if (!solver) return SUN_ERR_ARG_WRONGTYPE;
+  smc_batchqr_close(solver);
+  smc_free(&solver->exec, &solver->workspace);
+  smc_free(&solver->exec, &solver->rhs_copy);
+  smc_pattern_free(&solver->pattern);
+  smc_exec_destroy(&solver->exec);
+  free(solver);
+  SUNLinSolFreeEmpty(S);
+  return SUN_SUCCESS;
+}

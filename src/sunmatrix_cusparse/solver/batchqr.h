@@ -1,0 +1,35 @@
+/* The batched QR solver's state, and every call that it makes to cuSOLVER's deprecated routines. */
+#ifndef SMC_SOLVER_BATCHQR_H
+#define SMC_SOLVER_BATCHQR_H
+
+#include "matrix/matrix.h"
+
+#include <sunlinsol/sunlinsol_cusolversp_batchqr.h>
+
+typedef struct smc_batchqr {
+  struct _SUNLinearSolverContent_cuSolverSp_batchQR content; /* the public part comes first */
+  smc_exec exec; /* its stream is the cuSOLVER handle's */
+  sunbooleantype owns_handle;
+  smc_pattern pattern;
+  int analysed_blocks; /* how many the analysis has room for; 0 if there is none */
+  SUNMemory workspace;
+  SUNMemory rhs_copy; /* cuSOLVER does not promise that x may be b */
+} smc_batchqr;
+
+/* Adopts the handle, or makes one if it is NULL. */
+SUNErrCode smc_batchqr_open(smc_batchqr* solver, struct cusolverSpContext* handle);
+
+/* Reads the handle's current stream into the exec. A handle of our own first takes `preferred`. */
+SUNErrCode smc_batchqr_follow_stream(smc_batchqr* solver, cudaStream_t preferred);
+
+/* Analyses solver->pattern for the matrix's active blocks, and sets the two sizes in the content.
+ */
+SUNErrCode smc_batchqr_analyse(smc_batchqr* solver, const smc_matrix* matrix);
+
+/* Factors the matrix's values and solves, in the handle's stream. */
+SUNErrCode smc_batchqr_solve(smc_batchqr* solver, const smc_matrix* matrix, const sunrealtype* b,
+                             sunrealtype* x);
+
+void smc_batchqr_close(smc_batchqr* solver);
+
+#endif

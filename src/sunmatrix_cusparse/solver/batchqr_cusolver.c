@@ -1,0 +1,89 @@
+/* The calls to cuSOLVER's batched QR, and the refusals that replace them once it is gone. */
+#include "solver/batchqr.h"
+
+#ifdef SMC_HAVE_CUSOLVERSP
+
+SUNErrCode smc_batchqr_open(smc_batchqr* solver, struct cusolverSpContext* handle) {
+  solver->content.cusolver_handle = handle;
+  if (handle) return SUN_SUCCESS;
+  SMC_TRY(SMC_VENDOR(solver->exec.sunctx, cusolverSpCreate, &solver->content.cusolver_handle));
+  solver->owns_handle = SUNTRUE;
+  return SUN_SUCCESS;
+}
+
+SUNErrCode smc_batchqr_follow_stream(smc_batchqr* solver, cudaStream_t preferred) {
+  SUNContext sunctx = solver->exec.sunctx;
+  cusolverSpHandle_t handle = solver->content.cusolver_handle;
+  if (solver->owns_handle) SMC_TRY(SMC_VENDOR(sunctx, cusolverSpSetStream, handle, preferred));
+  return SMC_VENDOR(sunctx, cusolverSpGetStream, handle, &solver->exec.stream);
+}
+
+static void drop_analysis(smc_batchqr* solver) {
+  if (!solver->content.info) return;
+  (void)SMC_VENDOR(solver->exec.sunctx, cusolverSpDestroyCsrqrInfo, solver->content.info);
+  solver->content.info = NULL;
+}
+
+SUNErrCode smc_batchqr_analyse(smc_batchqr* solver, const smc_matrix* matrix) {
+  SUNContext sunctx = solver->exec.sunctx;
+  SUNLinearSolverContent_cuSolverSp_batchQR content = &solver->content;
+  const int n = solver->pattern.rows;
+  const int nnz = solver->pattern.nnz;
+  drop_analysis(solver);
+  SMC_TRY(SMC_VENDOR(sunctx, cusolverSpCreateCsrqrInfo, &content->info));
+  SMC_TRY(SMC_VENDOR(sunctx, cusolverSpXcsrqrAnalysisBatched, content->cusolver_handle, n, n, nnz,
+                     matrix->content.mat_descr, matrix->rowptrs, matrix->colind, content->info));
+  return SMC_VENDOR(sunctx, SMC_REAL(cusolverSp, csrqrBufferInfoBatched), content->cusolver_handle,
+                    n, n, nnz, matrix->content.mat_descr, matrix->values, matrix->rowptrs,
+                    matrix->colind, matrix->content.nblocks, content->info, &content->internal_size,
+                    &content->workspace_size);
+}
+
+SUNErrCode smc_batchqr_solve(smc_batchqr* solver, const smc_matrix* matrix, const sunrealtype* b,
+                             sunrealtype* x) {
+  const int n = solver->pattern.rows;
+  return SMC_VENDOR(solver->exec.sunctx, SMC_REAL(cusolverSp, csrqrsvBatched),
+                    solver->content.cusolver_handle, n, n, solver->pattern.nnz,
+                    matrix->content.mat_descr, matrix->values, matrix->rowptrs, matrix->colind, b,
+                    x, matrix->content.nblocks, solver->content.info, solver->content.workspace);
+}
+
+void smc_batchqr_close(smc_batchqr* solver) {
+  drop_analysis(solver);
+  if (solver->owns_handle) {
+    (void)SMC_VENDOR(solver->exec.sunctx, cusolverSpDestroy, solver->content.cusolver_handle);
+  }
+}
+
+#else
+
+static SUNErrCode unavailable(const smc_batchqr* solver) {
+  return SMC_FAIL(solver->exec.sunctx, SUN_ERR_NOT_IMPLEMENTED,
+                  "this library was built with a CUDA Toolkit that has no batched QR; call "
+                  "SUNLinSol_BatchLU(y, A, sunctx) instead");
+}
+
+/* NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter) */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+SUNErrCode smc_batchqr_open(smc_batchqr* solver, struct cusolverSpContext* handle) {
+  return unavailable(solver);
+}
+
+SUNErrCode smc_batchqr_follow_stream(smc_batchqr* solver, cudaStream_t preferred) {
+  return unavailable(solver);
+}
+
+SUNErrCode smc_batchqr_analyse(smc_batchqr* solver, const smc_matrix* matrix) {
+  return unavailable(solver);
+}
+
+SUNErrCode smc_batchqr_solve(smc_batchqr* solver, const smc_matrix* matrix, const sunrealtype* b,
+                             sunrealtype* x) {
+  return unavailable(solver);
+}
+
+void smc_batchqr_close(smc_batchqr* solver) {}
+/* NOLINTEND(misc-unused-parameters, readability-non-const-parameter) */
+
+#endif

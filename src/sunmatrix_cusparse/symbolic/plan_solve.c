@@ -1,0 +1,197 @@
+/* Forward and back substitution as steps for the lanes that share a block.
+ *
+ * Each entry of the factors is one operation: x_i -= f_ij x_j, or x_i *= f_ii on the diagonal. x_i
+ * lives where the right-hand side's row was loaded, so b needs no permuting. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "symbolic/plan.h"
+
+typedef struct {
+  smc_operation* operations; /* the forward sweep, then the backward one */
+  int* position;             /* of each operation's factor */
+  int forward;               /* operations in the first sweep */
+  smc_schedule schedule[2];
+  int lanes;
+} substitution;
+
+/* Forward, task i is row i. Backward, it is row n - 1 - i, so tasks need earlier tasks only. */
+static bool list_operations(const smc_symbolic* symbolic, substitution* s) {
+  s->operations = malloc((size_t)symbolic->fill * sizeof *s->operations);
+  s->position = malloc((size_t)symbolic->fill * sizeof *s->position);
+  if (!s->operations || !s->position) return false;
+  const int last = symbolic->n - 1;
+  int count = 0;
+  for (int i = 0; i <= last; i++) {
+    for (int p = symbolic->start[i]; p <= symbolic->diagonal[i]; p++) {
+      const int j = symbolic->column[p];
+      s->operations[count] = (smc_operation){i, {j < i ? j : SMC_NONE, SMC_NONE}};
+      s->position[count++] = p;
+    }
+  }
+  s->forward = count;
+  for (int i = last; i >= 0; i--) {
+    for (int p = symbolic->start[i + 1] - 1; p > symbolic->diagonal[i]; p--) {
+      s->operations[count] = (smc_operation){last - i, {last - symbolic->column[p], SMC_NONE}};
+      s->position[count++] = p;
+    }
+  }
+  return true;
+}
+
+static bool schedule_sweeps(const smc_symbolic* symbolic, int lanes, substitution* s) {
+  for (int sweep = 0; sweep < 2; sweep++) {
+    const int first = sweep ? s->forward : 0;
+    const int end = sweep ? symbolic->fill : s->forward;
+    free(s->schedule[sweep].turns);
+    if (!smc_schedule_make(s->operations + first, end - first, symbolic->n, lanes,
+                           &s->schedule[sweep])) {
+      return false;
+    }
+  }
+  s->lanes = lanes;
+  return true;
+}
+
+static void free_substitution(substitution* s) {
+  free(s->operations);
+  free(s->position);
+  free(s->schedule[0].turns);
+  free(s->schedule[1].turns);
+}
+
+static int steps_in_multiples(const substitution* s, int multiple) {
+  return (s->schedule[0].steps + s->schedule[1].steps + multiple - 1) / multiple * multiple;
+}
+
+/* What a lane does in a step. An idle lane has no flags and no position. */
+static smc_gather_step describe_turn(const smc_symbolic* symbolic, const substitution* s, int step,
+                                     int lane) {
+  const smc_gather_step idle = {.position = SMC_NONE};
+  const int sweep = step >= s->schedule[0].steps;
+  if (sweep) step -= s->schedule[0].steps;
+  if (step >= s->schedule[sweep].steps) return idle;
+  const smc_turn turn = s->schedule[sweep].turns[(size_t)step * s->lanes + lane];
+  if (turn.operation == SMC_NONE) return idle;
+  const int operation = turn.operation + (sweep ? s->forward : 0);
+  const int task = s->operations[operation].task;
+  const int i = sweep ? symbolic->n - 1 - task : task;
+  const int j = symbolic->column[s->position[operation]];
+  return (smc_gather_step){.target = symbolic->row_of[i],
+                           .source = symbolic->row_of[j],
+                           .position = s->position[operation],
+                           .flags = (turn.loads ? SMC_LOADS : 0) | (turn.stores ? SMC_STORES : 0) |
+                                    (i != j ? SMC_SUBTRACTS : 0)};
+}
+
+/* Nanoseconds, from an H100's figures. Fewer lanes leave less padding to stream, but give each warp
+ * more steps and a larger x. */
+static double streamed_time(const smc_plan_request* request, const smc_plan_shape* shape) {
+  const double bytes_per_ns = 22; /* for each multiprocessor */
+  const double step_ns = 60;
+  const double most_warps = 32;
+  const smc_machine* machine = &request->machine;
+  const double x_bytes = (double)shape->tile * shape->x_stride * request->real_bytes;
+  if (x_bytes > machine->shared_per_block) return INFINITY;
+  /* Loads in flight need a part of that memory as cache. */
+  const double resident =
+      fmax(1, fmin(most_warps, 0.7 * machine->shared_per_multiprocessor / x_bytes));
+  const double warps = ceil((double)request->blocks / shape->tile) / machine->multiprocessors;
+  const double tile_bytes = (double)shape->tile * shape->stream * SMC_PACKET_BYTES / shape->packet;
+  const double streaming = warps * (tile_bytes + 2 * x_bytes) / bytes_per_ns;
+  const double waiting = fmax(1, warps / resident) * shape->solve_steps * step_ns;
+  return fmax(streaming, waiting) + 0.1 * fmin(streaming, waiting);
+}
+
+static bool shape_for_lanes(const smc_symbolic* symbolic, int lanes, substitution* s,
+                            smc_plan_shape* shape) {
+  if (!schedule_sweeps(symbolic, lanes, s)) return false;
+  shape->solve_lanes = lanes;
+  shape->solve_steps = steps_in_multiples(s, shape->packet);
+  shape->tile = SMC_WARP / lanes;
+  shape->stream = shape->solve_steps * lanes;
+  shape->x_stride = smc_plan_skewed_stride(symbolic->n, lanes);
+  return true;
+}
+
+static bool choose_streamed_lanes(const smc_symbolic* symbolic, const smc_plan_request* request,
+                                  substitution* s, smc_plan_shape* shape) {
+  /* With one lane, blocks interleave by packets, which only small blocks can write efficiently. */
+  const int most_rows_for_one_lane = 12;
+  int best = SMC_WARP;
+  double best_time = INFINITY;
+  for (int lanes = symbolic->n > most_rows_for_one_lane ? 2 : 1; lanes <= SMC_WARP; lanes *= 2) {
+    if (!shape_for_lanes(symbolic, lanes, s, shape)) return false;
+    const double time = streamed_time(request, shape);
+    if (time < best_time) {
+      best = lanes;
+      best_time = time;
+    }
+  }
+  return shape_for_lanes(symbolic, best, s, shape);
+}
+
+static bool write_streamed_steps(const smc_symbolic* symbolic, const substitution* s,
+                                 int real_bytes, smc_plan* plan, int* stream_of) {
+  const smc_plan_shape* shape = &plan->shape;
+  uint32_t* words = smc_plan_new_table(plan, SMC_SOLVE_STEPS, (size_t)shape->stream, sizeof *words);
+  for (int index = 0; words && index < shape->stream; index++) {
+    const int packet = index / shape->packet;
+    const int step = packet / s->lanes * shape->packet + index % shape->packet;
+    const smc_gather_step turn = describe_turn(symbolic, s, step, packet % s->lanes);
+    words[index] = (uint32_t)(turn.source * real_bytes) << 16 |
+                   (uint32_t)(turn.target * real_bytes) | (uint32_t)turn.flags;
+    if (turn.position != SMC_NONE) stream_of[turn.position] = index;
+  }
+  return words != NULL;
+}
+
+bool smc_plan_streamed_solve(const smc_symbolic* symbolic, const smc_plan_request* request,
+                             smc_plan* plan, int* stream_of) {
+  substitution s = {0};
+  plan->shape.packet =
+      SMC_PACKET_BYTES / (request->single ? (int)sizeof(float) : request->real_bytes);
+  const bool done = list_operations(symbolic, &s) &&
+                    choose_streamed_lanes(symbolic, request, &s, &plan->shape) &&
+                    write_streamed_steps(symbolic, &s, request->real_bytes, plan, stream_of);
+  free_substitution(&s);
+  return done;
+}
+
+/* Doubles the lanes for as long as that shortens the schedule enough to be worth its table. */
+static bool choose_gathered_lanes(const smc_symbolic* symbolic, substitution* s) {
+  const int most_turns_per_operation = 3;
+  for (int lanes = 2; lanes <= SMC_WARP; lanes *= 2) {
+    if (!schedule_sweeps(symbolic, lanes, s)) return false;
+    if ((int64_t)steps_in_multiples(s, 1) * lanes >
+        (int64_t)most_turns_per_operation * symbolic->fill) {
+      return schedule_sweeps(symbolic, lanes / 2, s);
+    }
+  }
+  return true;
+}
+
+static bool write_gathered_steps(const smc_symbolic* symbolic, const substitution* s,
+                                 smc_plan* plan) {
+  plan->shape.solve_lanes = s->lanes;
+  plan->shape.solve_steps = steps_in_multiples(s, SMC_STEP_GROUP);
+  const int count = plan->shape.solve_steps * s->lanes;
+  smc_gather_step* steps = smc_plan_new_table(plan, SMC_SOLVE_STEPS, (size_t)count, sizeof *steps);
+  for (int i = 0; steps && i < count; i++) {
+    steps[i] = describe_turn(symbolic, s, i / s->lanes, i % s->lanes);
+  }
+  return steps != NULL;
+}
+
+bool smc_plan_gathered_solve(const smc_symbolic* symbolic, const smc_plan_request* request,
+                             smc_plan* plan) {
+  plan->shape.tile = 1;
+  plan->shape.stream = symbolic->fill;
+  const bool fits = symbolic->n * request->real_bytes <= request->machine.shared_per_block;
+  plan->shape.x_stride = fits ? symbolic->n : 0;
+  substitution s = {0};
+  const bool done = list_operations(symbolic, &s) && choose_gathered_lanes(symbolic, &s) &&
+                    write_gathered_steps(symbolic, &s, plan);
+  free_substitution(&s);
+  return done;
+}

@@ -2,8 +2,7 @@ add_library(matrix_market STATIC matrix_market.c)
 target_include_directories(matrix_market PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 # The peers are called in double precision.
-file(GLOB batchlu ${PROJECT_SOURCE_DIR}/src/sunmatrix_cusparse/solver/batchlu*.c)
-if(NOT SMC_DOUBLE_PRECISION OR NOT batchlu)
+if(NOT SMC_DOUBLE_PRECISION)
   return()
 endif()
 

@@ -1,0 +1,162 @@
+/* Batched LU on the host: SIMD across the blocks of a tile, OpenMP across tiles. */
+#include <string.h>
+
+#ifdef _OPENMP
+#include <omp.h>
+#else
+#define omp_get_max_threads() 1
+#define omp_get_thread_num() 0
+#endif
+
+#include "solver/batchlu/kernels.h"
+#include "solver/batchlu/pivoted.h"
+
+enum { CACHE_LINE = 64, THREADED_VALUES = 1 << 15 };
+
+/* What comparing two reals gives in a lane. */
+#ifdef SUNDIALS_SINGLE_PRECISION
+typedef int32_t lane_flag;
+#else
+typedef int64_t lane_flag;
+#endif
+
+/* The loader picks the version that the processor can run. Neither uses fused multiply-adds, so
+ * results do not depend on the pick. */
+#ifdef __x86_64__
+#define TILE_FUNCTION __attribute__((target_clones("avx2", "default"))) static
+#else
+#define TILE_FUNCTION static
+#endif
+#define TILE_INLINE static inline __attribute__((always_inline))
+
+#define WIDTH ((int)(SMC_HOST_TILE_BYTES / sizeof(sunrealtype)))
+#define TILE(name) name##_wide
+#include "host/lu_tile.h"
+#undef WIDTH
+#undef TILE
+
+#define WIDTH 1
+#define TILE(name) name##_alone
+#include "host/lu_tile.h"
+#undef WIDTH
+#undef TILE
+
+static SUNErrCode describe(const smc_exec* exec, smc_machine* machine) {
+  (void)exec;
+  *machine = (smc_machine){0};
+  return SUN_SUCCESS;
+}
+
+static int64_t tiles_of(const smc_plan_shape* shape, int blocks) {
+  return ((int64_t)blocks + shape->tile - 1) / shape->tile;
+}
+
+/* For each thread, in whole cache lines. */
+static size_t work_reals(const smc_plan_shape* shape) {
+  const size_t reals = ((size_t)shape->n + (shape->single ? shape->fill : 0)) * shape->tile;
+  return (reals + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+}
+
+static smc_lu_sizes sizes(const smc_plan_shape* shape, int blocks) {
+  const int64_t tiles = tiles_of(shape, blocks);
+  const size_t padded = (size_t)tiles * shape->tile;
+  const int workers = omp_get_max_threads() < tiles ? omp_get_max_threads() : (int)tiles;
+  return (smc_lu_sizes){.factors = padded * shape->fill *
+                                   (shape->single ? sizeof(float) : sizeof(sunrealtype)),
+                        .scales = shape->single ? padded * 2 * shape->n * sizeof(sunrealtype) : 0,
+                        .work = workers * work_reals(shape) * sizeof(sunrealtype),
+                        .workers = workers};
+}
+
+static inline int threads_for(const smc_lu* lu) {
+  if ((int64_t)lu->blocks * lu->shape.fill < THREADED_VALUES) return 1;
+  return omp_get_max_threads() < lu->workers ? omp_get_max_threads() : lu->workers;
+}
+
+static sunrealtype* thread_work(const smc_lu* lu) {
+  return lu->work + omp_get_thread_num() * work_reals(&lu->shape);
+}
+
+static SUNErrCode factor(const smc_exec* exec, const smc_lu* lu, const smc_lu_input* input,
+                         smc_lu_outcome* outcome) {
+  (void)exec;
+  const size_t rows = (size_t)lu->shape.n + 1;
+  outcome->pattern_changed =
+      memcmp(input->rowptrs, input->analysed, rows * sizeof(int)) != 0 ||
+      memcmp(input->colind, input->analysed + rows, lu->shape.entries * sizeof(int)) != 0;
+  if (outcome->pattern_changed) return SUN_SUCCESS;
+  const int64_t tiles = tiles_of(&lu->shape, lu->blocks);
+  int any = 0;
+#pragma omp parallel for schedule(static) num_threads(threads_for(lu)) reduction(| : any)
+  for (int64_t tile = 0; tile < tiles; tile++) {
+    any |= lu->shape.tile > 1 ? factor_wide(lu, input, tile, thread_work(lu))
+                              : factor_alone(lu, input, tile, thread_work(lu));
+  }
+  outcome->any_rejected = any;
+  return SUN_SUCCESS;
+}
+
+static SUNErrCode solve(const smc_exec* exec, const smc_lu* lu, const smc_lu_system* system) {
+  (void)exec;
+  const int64_t tiles = tiles_of(&lu->shape, lu->blocks);
+#pragma omp parallel for schedule(static) num_threads(threads_for(lu))
+  for (int64_t tile = 0; tile < tiles; tile++) {
+    if (lu->shape.tile > 1) {
+      solve_wide(lu, system, tile, thread_work(lu));
+    } else {
+      solve_alone(lu, system, tile, thread_work(lu));
+    }
+  }
+  return SUN_SUCCESS;
+}
+
+static SUNErrCode factor_pivoted(const smc_exec* exec, const smc_pivoted* pivoted,
+                                 const smc_lu_input* input) {
+  (void)exec;
+#pragma omp parallel for if (pivoted->count * (int64_t)pivoted->entries >= THREADED_VALUES)
+  for (int index = 0; index < pivoted->count; index++) {
+    sunrealtype work[SMC_PIVOTED_WORK];
+    smc_pivoted_factor(pivoted, input, index, work);
+  }
+  return SUN_SUCCESS;
+}
+
+static SUNErrCode solve_pivoted(const smc_exec* exec, const smc_pivoted* pivoted,
+                                const smc_lu_system* system) {
+  (void)exec;
+#pragma omp parallel for if (pivoted->count * (int64_t)pivoted->entries >= THREADED_VALUES)
+  for (int index = 0; index < pivoted->count; index++) {
+    sunrealtype work[SMC_PIVOTED_WORK];
+    smc_pivoted_solve(pivoted, system, index, work);
+  }
+  return SUN_SUCCESS;
+}
+
+static SUNErrCode read_block(const smc_exec* exec, const smc_view* view, int block, int n,
+                             sunrealtype* values) {
+  (void)exec;
+  for (int i = 0; i < n; i++) {
+    values[i] = view->data[block * view->block_stride + i * view->entry_stride];
+  }
+  return SUN_SUCCESS;
+}
+
+static SUNErrCode write_block(const smc_exec* exec, const smc_view* view, int block, int n,
+                              const sunrealtype* values) {
+  (void)exec;
+  for (int i = 0; i < n; i++) {
+    view->data[block * view->block_stride + i * view->entry_stride] = values[i];
+  }
+  return SUN_SUCCESS;
+}
+
+const smc_lu_kernels smc_host_lu = {
+    .describe = describe,
+    .sizes = sizes,
+    .factor = factor,
+    .solve = solve,
+    .factor_pivoted = factor_pivoted,
+    .solve_pivoted = solve_pivoted,
+    .read_block = read_block,
+    .write_block = write_block,
+};

@@ -1,0 +1,23 @@
+/* The memory of a batch's factors, laid out for a plan. */
+#ifndef SMC_BATCHLU_STORAGE_H
+#define SMC_BATCHLU_STORAGE_H
+
+#include "solver/batchlu/analysis.h"
+#include "solver/batchlu/kernels.h"
+
+/* A zeroed struct holds nothing. */
+typedef struct smc_lu_storage {
+  smc_lu lu;
+  SUNMemory memory;
+  size_t bytes;
+  int capacity; /* blocks */
+} smc_lu_storage;
+
+/* Plans for `capacity` blocks, allocates, and uploads the tables. The storage must be empty, and
+ * refers to the analysis from then on. */
+SUNErrCode smc_lu_storage_make(const smc_exec* exec, smc_analysis* analysis, int capacity,
+                               bool single, smc_lu_storage* storage);
+
+void smc_lu_storage_free(const smc_exec* exec, smc_lu_storage* storage);
+
+#endif

@@ -1,0 +1,32 @@
+# Everything but the main program is a library, which the tests and the benchmark link too.
+add_library(
+  kinetics_core STATIC
+  advance.c
+  batches.c
+  options.c
+  chemistry/evaluator_cuda.cu
+  chemistry/evaluator_host.c
+  chemistry/model.c
+  io/case_file.c
+  io/cells.c
+  io/scanner.c
+  io/support.c)
+target_include_directories(kinetics_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(kinetics_core PUBLIC sunmatrix_cusparse SUNDIALS::cvode smc_program)
+
+smc_add_program(kinetics SOURCES main.c ranks_single.c LIBRARIES kinetics_core SUNDIALS::cvode)
+
+# By pkg-config, because conda's mpicc insists on conda's compiler. Any other MPI: by FindMPI.
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+  pkg_check_modules(OPEN_MPI QUIET IMPORTED_TARGET ompi-c)
+endif()
+if(OPEN_MPI_FOUND)
+  set(mpi PkgConfig::OPEN_MPI)
+else()
+  find_package(MPI QUIET COMPONENTS C)
+  set(mpi MPI::MPI_C)
+endif()
+if(TARGET ${mpi})
+  smc_add_program(kinetics_mpi SOURCES main.c ranks_mpi.c LIBRARIES kinetics_core SUNDIALS::cvode ${mpi})
+endif()

@@ -1,0 +1,125 @@
+#include "advance.h"
+
+#include <cvode/cvode.h>
+#include <nvector/nvector_batch.h>
+#include <sunlinsol/sunlinsol_batchlu.h>
+#include <sunmatrix/sunmatrix_cusparse.h>
+
+#include "io/support.h"
+
+enum { MOST_STEPS = 1000000 };
+
+typedef struct {
+  kin_evaluator* evaluator;
+  int cells;
+  SUNContext context;
+  N_Vector states, densities;
+  SUNMatrix matrix;
+  SUNLinearSolver solver;
+  void* cvode;
+} batch;
+
+kin_settings kin_default_settings(void) {
+  const bool single = sizeof(sunrealtype) < sizeof(double);
+  return (kin_settings){.relative_tolerance = single ? 1e-5 : 1e-7,
+                        .absolute_tolerance = single ? 1e-10 : 1e-13,
+                        .new_solver = SUNLinSol_BatchLU,
+                        .fused = true};
+}
+
+static int evaluate(const batch* self, kin_evaluate function, N_Vector y, sunrealtype* result) {
+  const sunrealtype* densities = N_VGetData_Batch(self->densities);
+  return function(self->evaluator, self->cells, densities, N_VGetData_Batch(y), result) ? 0 : -1;
+}
+
+static int rhs(sunrealtype t, N_Vector y, N_Vector ydot, void* user_data) {
+  (void)t;
+  const batch* self = user_data;
+  return evaluate(self, self->evaluator->rhs, y, N_VGetData_Batch(ydot));
+}
+
+static int jacobian(sunrealtype t, N_Vector y, N_Vector fy, SUNMatrix J, void* user_data,
+                    N_Vector tmp1, N_Vector tmp2, N_Vector tmp3) {
+  (void)t, (void)fy, (void)tmp1, (void)tmp2, (void)tmp3;
+  const batch* self = user_data;
+  return evaluate(self, self->evaluator->jacobian, y, SUNMatrix_cuSparse_Data(J));
+}
+
+/* The memory type alone decides whether these objects work on the GPU or on the host. */
+static bool create_objects(batch* self, const kin_settings* settings, const kin_cells* cells) {
+  const kin_model* model = self->evaluator->model;
+  const SUNMemoryType memory = self->evaluator->memory;
+  const int n = model->unknowns;
+  if (SUNContext_Create(SUN_COMM_NULL, &self->context)) return false;
+  self->states = N_VNew_Batch(cells->count, n, memory, NULL, self->context);
+  self->densities = N_VNew_Batch(cells->count, 1, memory, NULL, self->context);
+  self->matrix = SUNMatrix_cuSparse_NewBlockCSRWithMemory(cells->count, n, n, model->entries,
+                                                          memory, NULL, NULL, self->context);
+  if (!self->states || !self->densities || !self->matrix ||
+      N_VCopyFromHost_Batch(self->states, cells->states) ||
+      N_VCopyFromHost_Batch(self->densities, cells->densities) ||
+      SUNMatrix_cuSparse_SetFixedPattern(self->matrix, SUNTRUE) ||
+      SUNMatrix_cuSparse_CopyToDevice(self->matrix, NULL, model->row_starts, model->columns))
+    return false;
+  self->solver = settings->new_solver(self->states, self->matrix, self->context);
+  return self->solver != NULL;
+}
+
+static bool create_integrator(batch* self, const kin_settings* settings, sunrealtype time_step) {
+  self->cvode = CVodeCreate(CV_BDF, self->context);
+  if (!self->cvode || CVodeInit(self->cvode, rhs, 0, self->states) ||
+      CVodeSStolerances(self->cvode, settings->relative_tolerance, settings->absolute_tolerance) ||
+      CVodeSetUserData(self->cvode, self) || CVodeSetStopTime(self->cvode, time_step) ||
+      CVodeSetLinearSolver(self->cvode, self->solver, self->matrix))
+    return false;
+  if (!settings->fused) return !CVodeSetJacFn(self->cvode, jacobian);
+  return !SUNLinSol_BatchLU_SetJacFn(self->matrix, jacobian) &&
+         !CVodeSetLinSysFn(self->cvode, SUNLinSol_BatchLU_CVodeLinSys);
+}
+
+static bool integrate(batch* self, const kin_settings* settings, sunrealtype time_step) {
+  sunrealtype t = 0;
+  for (int step = 0; step < MOST_STEPS; step++) {
+    const sunrealtype previous = t;
+    const int flag = CVode(self->cvode, time_step, self->states, &t, CV_ONE_STEP);
+    if (flag < 0) return kin_fail("CVODE gave up at t = %g s", (double)t);
+    if (settings->on_step) settings->on_step(t / time_step, settings->observer);
+    if (flag == CV_TSTOP_RETURN) return true;
+    if (t == previous) return kin_fail("CVODE's step size vanished at t = %g s", (double)t);
+  }
+  return kin_fail("CVODE reached only t = %g s in %d steps", (double)t, MOST_STEPS);
+}
+
+static bool add_counters(void* cvode, long counters[KIN_COUNTERS]) {
+  static int (*const getters[KIN_COUNTERS])(void*, long*) = {
+      [KIN_STEPS] = CVodeGetNumSteps,
+      [KIN_RHS_CALLS] = CVodeGetNumRhsEvals,
+      [KIN_JACOBIANS] = CVodeGetNumJacEvals,
+      [KIN_SETUPS] = CVodeGetNumLinSolvSetups,
+      [KIN_NEWTON_ITERATIONS] = CVodeGetNumNonlinSolvIters,
+      [KIN_NEWTON_FAILURES] = CVodeGetNumNonlinSolvConvFails,
+      [KIN_ERROR_TEST_FAILURES] = CVodeGetNumErrTestFails};
+  for (int i = 0; i < KIN_COUNTERS; i++) {
+    long count = 0;
+    if (getters[i](cvode, &count)) return false;
+    counters[i] += count;
+  }
+  return true;
+}
+
+bool kin_advance(kin_evaluator* evaluator, const kin_settings* settings, double time_step,
+                 const kin_cells* cells, long counters[KIN_COUNTERS]) {
+  batch self = {.evaluator = evaluator, .cells = cells->count};
+  const bool ok = create_objects(&self, settings, cells) &&
+                  create_integrator(&self, settings, (sunrealtype)time_step) &&
+                  integrate(&self, settings, (sunrealtype)time_step) &&
+                  add_counters(self.cvode, counters) &&
+                  !N_VCopyToHost_Batch(self.states, cells->states);
+  CVodeFree(&self.cvode);
+  SUNLinSolFree(self.solver);
+  SUNMatDestroy(self.matrix);
+  N_VDestroy(self.densities);
+  N_VDestroy(self.states);
+  if (self.context) SUNContext_Free(&self.context);
+  return ok;
+}

@@ -1,0 +1,1 @@
+"""Glue between Cantera and the kinetics program: see docs/kinetics.md."""

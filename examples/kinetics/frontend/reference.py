@@ -1,0 +1,106 @@
+"""What Cantera computes: states along an ignition, and the reference for a time step."""
+
+from dataclasses import dataclass
+
+import cantera as ct
+import numpy as np
+
+from .cells import Cells, InputError, Reals
+from .mechanism import cantera_message, find_species
+
+IGNITION_TEMPERATURE = 1400.0
+IGNITION_PRESSURE = 10 * ct.one_atm
+IGNITION_DURATION = 0.1
+
+TEMPERATURE_TOLERANCE = 0.5
+MASS_FRACTION_TOLERANCE = 1e-4
+
+
+def default_fuel(gas: ct.Solution) -> str:
+    for name in ("CH4", "H2"):
+        if (k := find_species(gas.species_names, name)) is not None:
+            return gas.species_name(k)
+    raise InputError("the mechanism has neither CH4 nor H2; give --fuel or --states")
+
+
+def _set_fresh_mixture(gas: ct.Solution, fuel: str) -> None:
+    """Stoichiometric in air. Argon, or nothing, dilutes a mechanism without nitrogen."""
+    names = gas.species_names
+    oxygen = find_species(names, "O2")
+    if oxygen is None:
+        raise InputError("the mechanism has no O2 to burn the fuel with; give --states")
+    diluents = [k for name in ("N2", "AR") if (k := find_species(names, name)) is not None]
+    air = {names[oxygen]: 1.0} | {names[k]: 3.76 for k in diluents[:1]}
+    single = find_species(names, fuel)
+    if single is None and ":" not in fuel:
+        raise InputError(f"the mechanism has no species '{fuel}' to use as fuel")
+    gas.TP = IGNITION_TEMPERATURE, IGNITION_PRESSURE
+    try:
+        gas.set_equivalence_ratio(1, fuel if single is None else {names[single]: 1.0}, air)
+    except ct.CanteraError as error:
+        raise InputError(f"cannot use '{fuel}' as fuel:\n{cantera_message(error)}") from None
+
+
+def _network(gas: ct.Solution) -> ct.ReactorNet:
+    """An adiabatic constant-volume reactor that advances `gas` itself."""
+    if gas.n_species <= 200:
+        return ct.ReactorNet([ct.IdealGasReactor(gas, clone=False)])
+    network = ct.ReactorNet([ct.IdealGasMoleReactor(gas, clone=False)])
+    network.preconditioner = ct.AdaptivePreconditioner()
+    return network
+
+
+def _row(gas: ct.Solution) -> Reals:
+    return np.concatenate(([gas.T, gas.density], gas.Y))
+
+
+def ignition_cells(gas: ct.Solution, fuel: str, count: int) -> Cells:
+    """Distinct states, evenly spread over the integrator's steps, so most lie in the flame."""
+    _set_fresh_mixture(gas, fuel)
+    network = _network(gas)
+    rows = [_row(gas)]
+    while network.time < IGNITION_DURATION:
+        network.step()
+        rows.append(_row(gas))
+    path = np.maximum(rows, 0)
+    positions = (np.arange(count) + 0.5) * (len(path) - 1) / count
+    steps = np.arange(len(path))
+    table = np.column_stack([np.interp(positions, steps, column) for column in path.T])
+    table[:, 2:] /= table[:, 2:].sum(axis=1, keepdims=True)
+    return Cells(table)
+
+
+def advance(
+    gas: ct.Solution, cells: Cells, time_step: float, rtol: float = 1e-11, atol: float = 1e-19
+) -> Cells:
+    """Advances one cell after another; tightly converged, unless the tolerances say otherwise."""
+    network = _network(gas)
+    network.rtol, network.atol, network.max_steps = rtol, atol, 1_000_000
+    rows = []
+    for row in cells.table:
+        gas.TDY = row[0], row[1], row[2:]
+        network.reactors[0].syncState()
+        network.initial_time = 0
+        network.advance(time_step)
+        rows.append(_row(gas))
+    return Cells(np.array(rows))
+
+
+@dataclass(frozen=True)
+class Deviation:
+    """The largest differences between two sets of cells."""
+
+    temperature: float
+    mass_fraction: float
+
+    @classmethod
+    def between(cls, ours: Cells, theirs: Cells) -> "Deviation":
+        difference = Cells(np.abs(ours.table - theirs.table))
+        return cls(float(difference.temperature.max()), float(difference.mass_fractions.max()))
+
+    @property
+    def acceptable(self) -> bool:
+        return (
+            self.temperature <= TEMPERATURE_TOLERANCE
+            and self.mass_fraction <= MASS_FRACTION_TOLERANCE
+        )

@@ -25,3 +25,7 @@ endfunction()
 
 smc_add_fuzzer(matrix_market SOURCES ${PROJECT_SOURCE_DIR}/benchmarks/solvers/matrix_market.c
                INCLUDES ${PROJECT_SOURCE_DIR}/benchmarks)
+
+set(kinetics ${PROJECT_SOURCE_DIR}/examples/kinetics)
+file(GLOB kinetics_sources CONFIGURE_DEPENDS ${kinetics}/io/*.c ${kinetics}/chemistry/*.c)
+smc_add_fuzzer(case_file SOURCES ${kinetics_sources} INCLUDES ${kinetics})

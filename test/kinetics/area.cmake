@@ -1,0 +1,29 @@
+if(NOT TARGET kinetics_core)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/examples/kinetics ${PROJECT_BINARY_DIR}/examples/kinetics)
+endif()
+foreach(target IN LISTS programs ITEMS helpers_kinetics)
+  target_link_libraries(${target} PRIVATE kinetics_core)
+endforeach()
+
+# Cantera writes the references before the tests run. Without it they are copied here beforehand.
+set(references ${CMAKE_CURRENT_BINARY_DIR}/kinetics/references)
+set(tests)
+foreach(name rates jacobian ignition)
+  list(APPEND tests kinetics.${name}.host kinetics.${name}.cuda)
+endforeach()
+set_tests_properties(
+  ${tests}
+  PROPERTIES FIXTURES_REQUIRED kinetics_references
+             ENVIRONMENT "KINETICS_DATA=${CMAKE_CURRENT_LIST_DIR}/data;KINETICS_REFERENCES=${references}")
+
+find_program(CANTERA_PYTHON python HINTS ${SUNDIALS_ROOT}/bin NO_DEFAULT_PATH)
+find_program(CANTERA_CONVERTER ck2yaml HINTS ${SUNDIALS_ROOT}/bin NO_DEFAULT_PATH)
+if(CANTERA_PYTHON AND CANTERA_CONVERTER)
+  add_test(NAME kinetics.references
+           COMMAND ${CANTERA_PYTHON} ${CMAKE_CURRENT_LIST_DIR}/make_references.py ${references})
+  set_tests_properties(
+    kinetics.references
+    PROPERTIES FIXTURES_SETUP kinetics_references
+               LABELS "python;kinetics"
+               ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/examples/kinetics)
+endif()

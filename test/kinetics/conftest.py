@@ -1,0 +1,19 @@
+"""Puts the front end on the module path, and finds the built programs."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+sys.path.insert(0, str(Path(__file__).parents[2] / "examples" / "kinetics"))
+
+
+@pytest.fixture(scope="session")
+def programs():
+    return Path(os.environ["SMC_BIN_DIR"])
+
+
+@pytest.fixture(scope="session")
+def data():
+    return Path(__file__).with_name("data")

@@ -1,0 +1,6 @@
+foreach(backend host cuda)
+  set_property(TEST usage.sensitivities.${backend} APPEND PROPERTY LABELS cvodes ida)
+  set_property(TEST usage.large_dae.${backend} APPEND PROPERTY LABELS ida)
+  set_property(TEST usage.fused.${backend} APPEND PROPERTY LABELS cvode arkode)
+  set_property(TEST usage.quotients.${backend} APPEND PROPERTY LABELS cvode kinsol)
+endforeach()

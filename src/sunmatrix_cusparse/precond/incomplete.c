@@ -1,0 +1,134 @@
+/* P = L U by ILU(0), with all blocks as one plain CSR matrix.
+ *
+ * IC(0) is the same factorization of the matrix mirrored from its lower triangle: then U = D L^T,
+ * and L D^(1/2) is the incomplete Cholesky factor exactly when every pivot is positive. This form
+ * shows a negative pivot as a number, and needs no solve with a transpose. */
+#include <limits.h>
+
+#include "algebra/kernels.h"
+#include "algebra/triangular.h"
+#include "precond/precond.h"
+
+typedef struct incomplete {
+  smc_factors factors;
+  SUNMemory rowptrs;
+  SUNMemory columns;
+  SUNMemory values;
+  smc_ilu_plan* plan;
+  smc_triangular* lower;
+  smc_triangular* upper;
+} incomplete;
+
+static SUNErrCode repeat_pattern(const smc_precond* precond, const smc_selection* selection) {
+  const smc_exec* exec = &precond->exec;
+  const incomplete* self = precond->state;
+  const size_t pointer_bytes = ((size_t)selection->rows + 1) * sizeof(int);
+  const size_t column_bytes = (size_t)selection->nnz * sizeof(int);
+  SUNMemory rowptrs = NULL;
+  SUNMemory columns = NULL;
+  SUNErrCode status = smc_alloc_from(exec, selection->rowptrs, pointer_bytes, &rowptrs);
+  if (status == SUN_SUCCESS) {
+    status = smc_alloc_from(exec, selection->columns, column_bytes, &columns);
+  }
+  if (status == SUN_SUCCESS) {
+    const smc_csr block = {.nblocks = precond->nblocks,
+                           .rows = selection->rows,
+                           .cols = selection->rows,
+                           .nnz = selection->nnz,
+                           .rowptrs = rowptrs->ptr,
+                           .colind = columns->ptr};
+    status = exec->backend->algebra->repeat_pattern(exec, &block, self->rowptrs->ptr,
+                                                    self->columns->ptr);
+  }
+  smc_free(exec, &rowptrs);
+  smc_free(exec, &columns);
+  return status;
+}
+
+static SUNErrCode analyse(smc_precond* precond, const smc_matrix* matrix,
+                          const smc_selection* selection) {
+  (void)matrix;
+  const smc_exec* exec = &precond->exec;
+  incomplete* self = precond->state;
+  const int64_t nnz = (int64_t)precond->nblocks * selection->nnz;
+  if (nnz > INT_MAX) {
+    return SMC_FAIL(exec->sunctx, SUN_ERR_ARG_OUTOFRANGE,
+                    "%s takes at most %d entries in all blocks together, not %lld",
+                    precond->kind->name, INT_MAX, (long long)nnz);
+  }
+  SMC_TRY(smc_alloc(exec, ((size_t)precond->rows + 1) * sizeof(int), &self->rowptrs));
+  SMC_TRY(smc_alloc(exec, (size_t)nnz * sizeof(int), &self->columns));
+  SMC_TRY(smc_alloc(exec, (size_t)nnz * sizeof(sunrealtype), &self->values));
+  SMC_TRY(repeat_pattern(precond, selection));
+  precond->values = self->values->ptr;
+  self->factors = (smc_factors){.rows = precond->rows,
+                                .nnz = (int)nnz,
+                                .rowptrs = self->rowptrs->ptr,
+                                .columns = self->columns->ptr,
+                                .values = precond->values};
+  /* cuSPARSE's analysis is handed the values too. */
+  SMC_TRY(smc_zero(exec, precond->values, (size_t)nnz * sizeof(sunrealtype)));
+  return exec->backend->precond->ilu->analyse(exec, &self->factors, &self->plan);
+}
+
+/* A triangular solver's analysis takes in the values, so it waits for the first good factors. */
+static SUNErrCode publish_triangle(const smc_exec* exec, const smc_factors* factors,
+                                   sunbooleantype upper, smc_triangular** solver) {
+  if (*solver) return smc_triangular_refresh(exec, *solver);
+  const smc_triangle triangle = {.rows = factors->rows,
+                                 .nnz = factors->nnz,
+                                 .rowptrs = factors->rowptrs,
+                                 .columns = factors->columns,
+                                 .values = factors->values,
+                                 .upper = upper,
+                                 .unit_diagonal = !upper};
+  return smc_triangular_create(exec, triangle, solver);
+}
+
+static SUNErrCode factor(smc_precond* precond, int* bad_row) {
+  const smc_exec* exec = &precond->exec;
+  incomplete* self = precond->state;
+  const sunbooleantype positive = precond->kind == &smc_precond_ic;
+  SMC_TRY(exec->backend->precond->ilu->factor(exec, &self->factors, self->plan));
+  SMC_TRY(smc_precond_find_bad_row(precond, &self->factors, positive, bad_row));
+  if (*bad_row >= 0) return SUN_SUCCESS;
+  SMC_TRY(publish_triangle(exec, &self->factors, SUNFALSE, &self->lower));
+  return publish_triangle(exec, &self->factors, SUNTRUE, &self->upper);
+}
+
+static SUNErrCode apply(smc_precond* precond, const sunrealtype* r, sunrealtype* z) {
+  const incomplete* self = precond->state;
+  SMC_TRY(smc_triangular_solve(&precond->exec, self->lower, r, z));
+  return smc_triangular_solve(&precond->exec, self->upper, z, z);
+}
+
+static void release(smc_precond* precond) {
+  const smc_exec* exec = &precond->exec;
+  incomplete* self = precond->state;
+  smc_triangular_destroy(exec, &self->lower);
+  smc_triangular_destroy(exec, &self->upper);
+  if (self->plan) exec->backend->precond->ilu->destroy(exec, self->plan);
+  smc_free(exec, &self->rowptrs);
+  smc_free(exec, &self->columns);
+  smc_free(exec, &self->values);
+}
+
+const smc_precond_kind smc_precond_ilu = {
+    .name = "ILU(0)",
+    .failure = "has a zero pivot, or an entry that is not finite",
+    .state_bytes = sizeof(incomplete),
+    .analyse = analyse,
+    .factor = factor,
+    .apply = apply,
+    .release = release,
+};
+
+const smc_precond_kind smc_precond_ic = {
+    .name = "IC(0)",
+    .failure = "has a pivot that is not positive, or an entry that is not finite",
+    .state_bytes = sizeof(incomplete),
+    .analyse = analyse,
+    .factor = factor,
+    .apply = apply,
+    .release = release,
+};

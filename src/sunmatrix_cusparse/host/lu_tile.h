@@ -34,7 +34,7 @@ TILE_INLINE void TILE(load_row)(const smc_symbolic* s, const smc_lu_input* input
 /* Eliminates the dense row into the stream, zeroes it again, and flags the lanes that are unsafe
  * as smc_pivot_is_safe does. `front` is where the row's part of L begins. */
 TILE_INLINE void TILE(finish_row)(const smc_lu* lu, int i, int front, LANES* restrict row,
-                                  LANES* restrict stream, FLAGS* unsafe) {
+                                  LANES* restrict stream, next_tile* next, FLAGS* unsafe) {
   const int* column = lu->table[SMC_STREAM_COLUMN];
   const int* upper = lu->table[SMC_UPPER_START];
   const int* mirror = lu->table[SMC_STREAM_MIRROR];
@@ -47,9 +47,13 @@ TILE_INLINE void TILE(finish_row)(const smc_lu* lu, int i, int front, LANES* res
     const LANES left = stream[front] = row[k];
     row[k] = zero;
     poison += left * 0;
+    if (WIDTH > 1) fetch_line(next);
     const int end = k > 0 ? upper[k - 1] : lu->shape.fill;
+    /* Downwards, so that the next `left` is the first to be ready. */
 #pragma GCC unroll 4
-    for (int p = upper[k]; p < end; p++) row[column[p]] -= left * stream[p];
+    for (ptrdiff_t p = end - 1, begin = upper[k]; p >= begin; p--) {
+      row[column[p]] -= left * stream[p];
+    }
     if (mirror[front] != SMC_NONE) growth += LANES_ABS(left * stream[mirror[front]]);
   }
   const LANES inverse = stream[front] = 1 / row[i];
@@ -118,20 +122,15 @@ TILE_FUNCTION bool TILE(factor)(const smc_lu* lu, const smc_lu_input* input, int
   for (int lane = 0; lane < WIDTH; lane++) {
     values[lane] = input->values + TILE(block_of)(lu, tile, lane) * input->stride;
   }
-  /* Rows are read in pivot order, which the hardware cannot foresee; fetch the next tile. */
-  const char* next = (const char*)(values[WIDTH - 1] + input->stride);
-  const bool fetch = WIDTH > 1 && (tile + 2) * WIDTH <= lu->blocks;
-  const size_t entry_bytes = WIDTH * sizeof(sunrealtype);
-  size_t fetched = 0;
+  /* Rows are read and written in an order that the hardware cannot foresee. */
+  next_tile next = {(uintptr_t)(values[WIDTH - 1] + input->stride),
+                    (uintptr_t)(single ? stream : stream + s->fill)};
 
   FLAGS unsafe = {0};
   for (int i = 0, front = 0; i < s->n; front += s->diagonal[i] - s->start[i] + 1, i++) {
-    for (; fetch && fetched * s->n < entry_bytes * s->entries * (i + 1); fetched += CACHE_LINE) {
-      __builtin_prefetch(next + fetched, 0, 2);
-    }
     TILE(load_row)(s, input, values, i, row);
     if (single) TILE(equilibrate_row)(s, i, row, scales, scales + s->n);
-    TILE(finish_row)(lu, i, front, row, stream, &unsafe);
+    TILE(finish_row)(lu, i, front, row, stream, &next, &unsafe);
   }
   if (single) {
     TILE(round_factors)(lu, stream, scales, (SINGLES*)lu->factors + tile * s->fill, &unsafe);
@@ -149,10 +148,12 @@ TILE_INLINE void TILE(substitute)(const smc_lu* lu, int64_t tile, bool single, L
   const LANES* full = (const LANES*)lu->factors + (single ? 0 : tile * s->fill);
   const SINGLES* rounded = (const SINGLES*)lu->factors + (single ? tile * s->fill : 0);
 #define FACTOR(p) (single ? __builtin_convertvector(rounded[p], LANES) : full[p])
+#define FETCH_AHEAD(p) fetch_ahead(single ? (const void*)&rounded[p] : &full[p])
   int p = 0;
   for (int i = 0; i < s->n; i++, p++) {
     LANES sum = x[i];
     for (const int end = p + s->diagonal[i] - s->start[i]; p < end; p++) {
+      FETCH_AHEAD(p);
       sum -= FACTOR(p) * x[column[p]];
     }
     x[i] = sum * FACTOR(p);
@@ -160,11 +161,13 @@ TILE_INLINE void TILE(substitute)(const smc_lu* lu, int64_t tile, bool single, L
   for (int i = s->n - 1; i >= 0; i--) {
     LANES sum = x[i];
     for (const int end = p + s->start[i + 1] - s->diagonal[i] - 1; p < end; p++) {
+      FETCH_AHEAD(p);
       sum -= FACTOR(p) * x[column[p]];
     }
     x[i] = sum;
   }
 #undef FACTOR
+#undef FETCH_AHEAD
 }
 
 TILE_FUNCTION void TILE(solve)(const smc_lu* lu, const smc_lu_system* system, int64_t tile,

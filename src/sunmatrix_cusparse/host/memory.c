@@ -1,10 +1,11 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "backend.h"
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 static const char* obstacle(void) {
   return NULL;
@@ -14,7 +15,12 @@ static void* allocate(SUNMemoryType type, size_t bytes, cudaStream_t stream) {
   (void)type;
   (void)stream;
   if (bytes > PTRDIFF_MAX) return NULL;
-  return aligned_alloc(CACHE_LINE, (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE);
+  /* Large arrays are streamed whole, and small pages would interrupt that every 4 KiB. */
+  const size_t alignment = bytes / HUGE_PAGE >= 4 ? HUGE_PAGE : CACHE_LINE;
+  bytes = (bytes + alignment - 1) / alignment * alignment;
+  void* pointer = aligned_alloc(alignment, bytes);
+  if (pointer && alignment == HUGE_PAGE) (void)madvise(pointer, bytes, MADV_HUGEPAGE);
+  return pointer;
 }
 
 static void release(SUNMemoryType type, void* pointer) {

@@ -16,7 +16,7 @@
 #define ROW_FUNCTION static inline
 #endif
 
-#define BZ_EPSILON 0.02
+#define BZ_EPSILON 0.05
 #define BZ_DELTA 1e-6
 #define BZ_Q 0.002
 #define BZ_F 1.4

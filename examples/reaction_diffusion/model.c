@@ -20,11 +20,20 @@ static void build_pattern(model* m) {
   }
 }
 
-/* Three broken wave fronts, each with recovering medium behind it. Their ends curl into spirals.
- * x and y run from 0 to 1. */
-static void start_oregonator(double x, double y, double* cell) {
-  const double phase =
-      atan2(y - 0.3, x - 0.3) - atan2(y - 0.42, x - 0.75) + atan2(y - 0.76, x - 0.42);
+/* Three rough spirals: a front along a curve of constant phase, with recovering medium behind it.
+ * x and y run from 0 to 1 across a square of the given width. */
+static void start_oregonator(double x, double y, double width, double* cell) {
+  static const struct {
+    double x, y, sense;
+  } tips[] = {{0.3, 0.3, 1}, {0.75, 0.42, -1}, {0.42, 0.76, 1}};
+  const double wavelength = 20;
+  double phase = 0;
+  double nearest = INFINITY;
+  for (int k = 0; k < 3; k++) {
+    phase += tips[k].sense * atan2(y - tips[k].y, x - tips[k].x);
+    nearest = fmin(nearest, hypot(y - tips[k].y, x - tips[k].x));
+  }
+  phase -= 2 * M_PI * nearest * width / wavelength;
   const double rest = BZ_Q * (BZ_F + 1) / (BZ_F - 1);
   cell[0] = rest + 0.8 * exp(30 * (cos(phase) - 1));
   cell[1] = rest + 0.25 * exp(6 * (cos(phase - 0.9) - 1));
@@ -42,7 +51,7 @@ static void build_initial_state(model* m) {
   for (int j = 0; j < e->size; j++) {
     for (int i = 0; i < e->size; i++, cell += e->species) {
       if (e->kind == OREGONATOR) {
-        start_oregonator((i + 0.5) / e->size, (j + 0.5) / e->size, cell);
+        start_oregonator((i + 0.5) / e->size, (j + 0.5) / e->size, e->size * e->spacing, cell);
       } else {
         *cell = start_allen_cahn((i + 0.5) * e->spacing, (j + 0.5) * e->spacing);
       }
@@ -54,7 +63,7 @@ static void build_initial_state(model* m) {
 bool model_create(model* m, reaction kind, int size) {
   const int species = kind == OREGONATOR ? 3 : 1;
   const int rows = size * size * species;
-  m->e = (equations){kind, species, size, rows, .spacing = kind == OREGONATOR ? 0.07 : 0.1};
+  m->e = (equations){kind, species, size, rows, .spacing = kind == OREGONATOR ? 0.2 : 0.1};
   m->rowptrs = malloc(((size_t)rows + 1) * sizeof(int));
   m->columns = malloc((size_t)rows * (species + SIDES) * sizeof(int));
   m->initial = malloc((size_t)rows * sizeof(double));

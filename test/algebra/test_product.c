@@ -185,6 +185,32 @@ TEST(refuses_operands_that_do_not_match) {
   sample_free(&blocks);
 }
 
+TEST(names_the_row_of_a_malformed_operand) {
+  static const struct {
+    int rowptrs[4];
+    int colind[4];
+    const char* message;
+  } faults[] = {
+      {{1, 2, 3, 4}, {0, 0, 1, 2}, "row 0"},  {{0, 2, 1, 4}, {0, 1, 1, 2}, "row 1"},
+      {{0, -9, 2, 4}, {0, 1, 1, 2}, "row 0"}, {{0, 1, 2, 1 << 30}, {0, 1, 1, 2}, "row 2"},
+      {{0, 1, 2, 4}, {0, 1, 1, 3}, "row 2"},  {{0, 1, 2, 4}, {0, -1, 1, 2}, "row 1"},
+      {{0, 1, 2, 4}, {0, 1, 2, 2}, "row 2"},
+  };
+  SUNMatrix good = csr_new(3, 3, (int[]){0, 1, 2, 4}, (int[]){0, 1, 1, 2}, NULL);
+  SUNMatrix bad = SUNMatClone(good);
+  SUNMatrix C = NULL;
+  for (int k = 0; k < 2 * COUNT_OF(faults); k++) {
+    test_upload(SUNMatrix_cuSparse_IndexPointers(bad), faults[k / 2].rowptrs, 4 * sizeof(int));
+    test_upload(SUNMatrix_cuSparse_IndexValues(bad), faults[k / 2].colind, 4 * sizeof(int));
+    test_clear_error();
+    CHECK(SUNMatrix_cuSparse_Multiply(k % 2 ? good : bad, k % 2 ? bad : good, &C, NULL));
+    CHECK_ERROR(faults[k / 2].message);
+    CHECK(!C);
+  }
+  SUNMatDestroy(bad);
+  SUNMatDestroy(good);
+}
+
 TEST_GPU(refuses_an_operand_on_the_host) {
   sample a = sample_new((recipe){.rows = 3, .cols = 3, .density = 1});
   SUNMatrix B = NULL;

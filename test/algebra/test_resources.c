@@ -134,7 +134,7 @@ TEST_GPU(works_in_the_stream_of_a_borrowed_handle_and_leaves_it_as_it_was) {
   CHECK_OK(cudaStreamDestroy(stream));
 }
 
-/* Analysing a product with an unsorted C allocates on either back end. */
+/* Every analysis allocates. */
 TEST(reused_plans_take_nothing_from_the_helper) {
   SUNMemoryHelper helper = counting_helper_new();
   sample a = sample_new(dominant);

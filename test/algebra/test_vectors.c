@@ -30,7 +30,7 @@ TEST(multiplies_several_vectors) {
   }
 }
 
-TEST(multiplies_more_vectors_than_a_grid_has_rows) {
+TEST(takes_a_million_vectors) {
   sample a = sample_new((recipe){.rows = 2, .cols = 3, .density = 1});
   check_product(&a, 1100000, 0);
   sample_free(&a);

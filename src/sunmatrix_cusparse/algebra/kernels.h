@@ -42,6 +42,14 @@ typedef struct smc_stored_pattern {
   SUNMemory colind;
 } smc_stored_pattern;
 
+/* What decides whether a vendor's routine can find the pattern of A B. */
+typedef struct smc_survey {
+  unsigned long long terms; /* products a_ik b_kj */
+  int a_nnz;
+  int b_nnz;
+  int irregular; /* a pattern is malformed or unsorted, and the counts mean nothing */
+} smc_survey;
+
 struct smc_algebra_kernels {
   /* target[block * count + k] is the block's value number source[k], or 0 where that is -1. */
   SUNErrCode (*gather)(const smc_exec* exec, const smc_csr* a, int count, const int* source,
@@ -60,7 +68,12 @@ struct smc_algebra_kernels {
   SUNErrCode (*multiply_values)(const smc_exec* exec, const smc_csr* a, const smc_csr* b,
                                 const smc_csr* c, const int* order);
 
-  /* The rest are a vendor library's routines for one block with entries, and NULL on the host. */
+  /* The rest serve a vendor library, and are NULL on the host. Its routines take one block that has
+   * entries. */
+
+  /* Fills a zeroed survey. Safe for unchecked patterns, of which nnz is the room. */
+  SUNErrCode (*survey)(const smc_exec* exec, const smc_csr* a, const smc_csr* b,
+                       smc_survey* result);
 
   /* The sorted pattern of A B for sorted A and B. Waits. Leaves *c without arrays if the routine
    * runs out of resources; otherwise the caller frees them, even after an error. */

@@ -5,17 +5,27 @@
 #include "algebra/entries.h"
 #include "algebra/kernels.h"
 #include "algebra/product_pattern.h"
+#include "matrix/kernels.h"
+
+/* A copy of a valid pattern. Unlike an smc_pattern it has no part on the host, which would take
+ * far longer to fetch than the product does. */
+typedef struct imprint {
+  int rows;
+  int cols;
+  int nnz;
+  SUNMemory indices; /* row pointers, then columns */
+} imprint;
 
 struct SUNProductPlan_ {
   smc_exec exec;
-  smc_pattern a, b, c; /* all absent after an error */
-  SUNMemory order;     /* C's entries by row and column, if they do not lie so */
+  imprint a, b, c; /* all without indices after an error */
+  SUNMemory order; /* C's entries by row and column, if they do not lie so */
 };
 
 static void clear(SUNProductPlan plan) {
-  smc_pattern_free(&plan->a);
-  smc_pattern_free(&plan->b);
-  smc_pattern_free(&plan->c);
+  smc_free(&plan->exec, &plan->a.indices);
+  smc_free(&plan->exec, &plan->b.indices);
+  smc_free(&plan->exec, &plan->c.indices);
   smc_free(&plan->exec, &plan->order);
   smc_exec_destroy(&plan->exec);
 }
@@ -48,38 +58,59 @@ static SUNErrCode check_shapes(const smc_matrix* a, const smc_matrix* b, const s
   return SUN_SUCCESS;
 }
 
-static SUNErrCode find_order(SUNProductPlan plan) {
-  smc_entries entries;
-  SMC_TRY(smc_entries_of_pattern(&entries, &plan->c, NULL, SUNFALSE, plan->exec.sunctx));
-  SUNErrCode status = smc_entries_sort(&entries);
-  if (!status) status = smc_entries_upload_sources(&entries, &plan->exec, &plan->order);
-  smc_entries_free(&entries);
-  return status;
+static SUNErrCode take_imprint(const smc_exec* exec, const smc_matrix* matrix, int nnz,
+                               imprint* copy) {
+  *copy = (imprint){matrix->content.blockrows, matrix->content.blockcols, nnz, NULL};
+  const size_t pointers = (size_t)copy->rows + 1;
+  SMC_TRY(smc_alloc(exec, (pointers + nnz) * sizeof(int), &copy->indices));
+  int* indices = copy->indices->ptr;
+  SMC_TRY(smc_copy(exec, indices, matrix->rowptrs, pointers * sizeof(int)));
+  return smc_copy(exec, indices + pointers, matrix->colind, nnz * sizeof(int));
+}
+
+/* An empty pattern never matches, so that one which SUNMatZero wiped is always looked into. */
+static SUNErrCode matches(const smc_exec* exec, const smc_matrix* matrix, const imprint* copy,
+                          sunbooleantype* same) {
+  *same = copy->indices && copy->rows == matrix->content.blockrows &&
+          copy->cols == matrix->content.blockcols && copy->nnz > 0 &&
+          copy->nnz <= matrix->content.blocknnz;
+  if (!*same) return SUN_SUCCESS;
+  smc_guard guard = {.count = 1,
+                     .comparisons = {{.rowptrs = matrix->rowptrs,
+                                      .colind = matrix->colind,
+                                      .expected = copy->indices->ptr,
+                                      .rows = copy->rows,
+                                      .nnz = copy->nnz}}};
+  SMC_TRY(exec->backend->matrix->guard_begin(exec, &guard));
+  SMC_TRY(exec->backend->matrix->guard_end(exec, &guard));
+  *same = guard.held;
+  return SUN_SUCCESS;
 }
 
 static SUNErrCode is_current(SUNProductPlan plan, const smc_matrix* a, const smc_matrix* b,
                              const smc_matrix* c, sunbooleantype* current) {
-  *current = c && plan->c.rowptrs && smc_same_place(&plan->exec, &a->exec);
-  if (*current) SMC_TRY(smc_pattern_matches(a, &plan->a, current));
-  if (*current) SMC_TRY(smc_pattern_matches(b, &plan->b, current));
-  if (*current) SMC_TRY(smc_pattern_matches(c, &plan->c, current));
+  *current = c && smc_same_place(&plan->exec, &a->exec);
+  if (*current) SMC_TRY(matches(&a->exec, a, &plan->a, current));
+  if (*current) SMC_TRY(matches(&a->exec, b, &plan->b, current));
+  if (*current) SMC_TRY(matches(&a->exec, c, &plan->c, current));
   return SUN_SUCCESS;
 }
 
 /* If there is no *c yet, makes one, which *made owns. */
 static SUNErrCode analyse(SUNProductPlan plan, smc_matrix* a, const smc_matrix* b, smc_matrix** c,
                           SUNMatrix* made) {
+  smc_product_sizes sizes = {0};
   clear(plan);
   SMC_TRY(smc_exec_copy(&plan->exec, &a->exec));
-  SMC_TRY(smc_pattern_fetch(a, &plan->a));
-  SMC_TRY(smc_pattern_fetch(b, &plan->b));
-  if (!*c) {
-    SMC_TRY(smc_new_product_matrix(a, &plan->a, b, &plan->b, made));
+  if (*c) {
+    SMC_TRY(smc_fit_product(a, b, *c, &sizes, &plan->order));
+  } else {
+    SMC_TRY(smc_new_product_matrix(a, b, &sizes, made));
     SMC_TRY(smc_matrix_get(*made, c));
   }
-  SMC_TRY(smc_pattern_fetch(*c, &plan->c));
-  if (!*made) SMC_TRY(smc_check_product_fits(plan->exec.sunctx, &plan->a, &plan->b, &plan->c));
-  return plan->c.sorted ? SUN_SUCCESS : find_order(plan);
+  SMC_TRY(take_imprint(&plan->exec, a, sizes.a, &plan->a));
+  SMC_TRY(take_imprint(&plan->exec, b, sizes.b, &plan->b));
+  return take_imprint(&plan->exec, *c, sizes.c, &plan->c);
 }
 
 static SUNErrCode multiply(SUNProductPlan plan, smc_matrix* a, const smc_matrix* b, smc_matrix* c,

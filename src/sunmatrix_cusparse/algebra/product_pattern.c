@@ -3,31 +3,26 @@
 
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "algebra/entries.h"
 #include "algebra/kernels.h"
 
 /* cusparseSpGEMM takes tens of bytes for each term a_ik b_kj. Past this many, the host finds the
  * pattern instead, in memory proportional to the result. */
-static const int64_t most_vendor_terms = INT64_C(1) << 27;
+static const unsigned long long most_vendor_terms = 1ULL << 27;
 
-typedef struct product_bounds {
-  int64_t terms;         /* no fewer than the entries */
-  int64_t least_entries; /* a union is at least as large as its largest part */
-} product_bounds;
-
-static product_bounds bound_product(const smc_pattern* a, const smc_pattern* b) {
-  product_bounds bounds = {0, 0};
+/* A quick bound: a union is at least as large as its largest part. */
+static int64_t least_entries(const smc_pattern* a, const smc_pattern* b) {
+  int64_t entries = 0;
   for (int i = 0; i < a->rows; i++) {
     int longest = 0;
     for (int ik = a->rowptrs[i]; ik < a->rowptrs[i + 1]; ik++) {
       const int length = b->rowptrs[a->colind[ik] + 1] - b->rowptrs[a->colind[ik]];
-      bounds.terms += length;
       if (length > longest) longest = length;
     }
-    bounds.least_entries += longest;
+    entries += longest;
   }
-  return bounds;
+  return entries;
 }
 
 static SUNErrCode check_entry_count(SUNContext sunctx, int64_t entries) {
@@ -63,6 +58,7 @@ static int compare_ints(const void* left, const void* right) {
  * the first and with its negative in the second. */
 static SUNErrCode merge_rows(SUNContext sunctx, const smc_pattern* a, const smc_pattern* b,
                              int* marks, int* rowptrs, int** colind) {
+  SMC_TRY(check_entry_count(sunctx, least_entries(a, b)));
   int64_t nnz = 0;
   for (int i = 0; i < a->rows; i++) {
     nnz += merge_row(a, b, i, i + 1, marks, NULL);
@@ -86,19 +82,39 @@ static SUNErrCode new_matrix(const smc_matrix* a, const smc_matrix* b, int nnz, 
                              result);
 }
 
-static SUNErrCode find_on_host(const smc_matrix* a, const smc_pattern* a_pattern,
-                               const smc_matrix* b, const smc_pattern* b_pattern,
+static SUNErrCode find_on_host(const smc_matrix* a, const smc_matrix* b, smc_product_sizes* sizes,
                                SUNMatrix* result) {
   SUNContext sunctx = a->exec.sunctx;
-  int* marks = calloc((size_t)b_pattern->cols + a_pattern->rows + 1, sizeof(int));
+  const int rows = a->content.blockrows;
+  int* marks = calloc((size_t)b->content.blockcols + rows + 1, sizeof(int));
   if (!marks) return SMC_OUT_OF_MEMORY(sunctx);
-  int* rowptrs = marks + b_pattern->cols;
+  int* rowptrs = marks + b->content.blockcols;
   int* colind = NULL;
-  SUNErrCode status = merge_rows(sunctx, a_pattern, b_pattern, marks, rowptrs, &colind);
-  if (!status) status = new_matrix(a, b, rowptrs[a_pattern->rows], result);
+  smc_pattern left = {0};
+  smc_pattern right = {0};
+  SUNErrCode status = smc_pattern_fetch(a, &left);
+  if (!status) status = smc_pattern_fetch(b, &right);
+  if (!status) status = merge_rows(sunctx, &left, &right, marks, rowptrs, &colind);
+  *sizes = (smc_product_sizes){left.nnz, right.nnz, rowptrs[rows]};
+  if (!status) status = new_matrix(a, b, sizes->c, result);
   if (!status) status = SUNMatrix_cuSparse_CopyToDevice(*result, NULL, rowptrs, colind);
+  smc_pattern_free(&left);
+  smc_pattern_free(&right);
   free(colind);
   free(marks);
+  return status;
+}
+
+static SUNErrCode take_survey(const smc_matrix* a, const smc_matrix* b, smc_survey* survey) {
+  const smc_exec* exec = &a->exec;
+  const smc_csr left = smc_csr_of(a, a->content.blocknnz);
+  const smc_csr right = smc_csr_of(b, b->content.blocknnz);
+  SUNMemory memory = NULL;
+  SMC_TRY(smc_alloc(exec, sizeof *survey, &memory));
+  SUNErrCode status = smc_zero(exec, memory->ptr, sizeof *survey);
+  if (!status) status = exec->backend->algebra->survey(exec, &left, &right, memory->ptr);
+  if (!status) status = smc_download(exec, survey, memory->ptr, sizeof *survey);
+  smc_free(exec, &memory);
   return status;
 }
 
@@ -112,28 +128,31 @@ static SUNErrCode adopt_pattern(const smc_matrix* a, const smc_matrix* b,
   return smc_copy(&c->exec, c->colind, found->colind->ptr, found->nnz * sizeof(int));
 }
 
-SUNErrCode smc_new_product_matrix(smc_matrix* a, const smc_pattern* a_pattern, const smc_matrix* b,
-                                  const smc_pattern* b_pattern, SUNMatrix* result) {
-  const smc_algebra_kernels* kernels = a->exec.backend->algebra;
-  const product_bounds bounds = bound_product(a_pattern, b_pattern);
-  SMC_TRY(check_entry_count(a->exec.sunctx, bounds.least_entries));
+/* No pattern visits the host here. Makes no matrix if the vendor's routine does not suit. */
+static SUNErrCode find_by_vendor(smc_matrix* a, const smc_matrix* b, smc_product_sizes* sizes,
+                                 SUNMatrix* result) {
+  smc_survey survey = {0};
+  SMC_TRY(take_survey(a, b, &survey));
+  if (survey.irregular || survey.terms == 0 || survey.terms > most_vendor_terms) return SUN_SUCCESS;
   smc_stored_pattern found = {0};
-  SUNErrCode status = SUN_SUCCESS;
-  if (kernels->multiply_patterns && a_pattern->sorted && b_pattern->sorted && bounds.terms > 0 &&
-      bounds.terms <= most_vendor_terms) {
-    status = kernels->multiply_patterns(a, a_pattern->nnz, b, b_pattern->nnz, &found);
-  }
-  if (!status) {
-    status = found.colind ? adopt_pattern(a, b, &found, result)
-                          : find_on_host(a, a_pattern, b, b_pattern, result);
-  }
+  SUNErrCode status =
+      a->exec.backend->algebra->multiply_patterns(a, survey.a_nnz, b, survey.b_nnz, &found);
+  if (!status && found.colind) status = adopt_pattern(a, b, &found, result);
+  *sizes = (smc_product_sizes){survey.a_nnz, survey.b_nnz, found.nnz};
   smc_free(&a->exec, &found.rowptrs);
   smc_free(&a->exec, &found.colind);
   return status;
 }
 
-SUNErrCode smc_check_product_fits(SUNContext sunctx, const smc_pattern* a, const smc_pattern* b,
-                                  const smc_pattern* c) {
+SUNErrCode smc_new_product_matrix(smc_matrix* a, const smc_matrix* b, smc_product_sizes* sizes,
+                                  SUNMatrix* result) {
+  *result = NULL;
+  if (a->exec.backend->algebra->multiply_patterns) SMC_TRY(find_by_vendor(a, b, sizes, result));
+  return *result ? SUN_SUCCESS : find_on_host(a, b, sizes, result);
+}
+
+static SUNErrCode check_fit(SUNContext sunctx, const smc_pattern* a, const smc_pattern* b,
+                            const smc_pattern* c) {
   int* marks = calloc(2 * (size_t)c->cols, sizeof(int));
   if (!marks) return SMC_OUT_OF_MEMORY(sunctx);
   int* missing = marks + c->cols;
@@ -147,5 +166,31 @@ SUNErrCode smc_check_product_fits(SUNContext sunctx, const smc_pattern* a, const
                       i, missing[0], smc_pattern_hint(c));
   }
   free(marks);
+  return status;
+}
+
+static SUNErrCode find_order(const smc_exec* exec, const smc_pattern* c, SUNMemory* order) {
+  smc_entries entries;
+  SMC_TRY(smc_entries_of_pattern(&entries, c, NULL, SUNFALSE, exec->sunctx));
+  SUNErrCode status = smc_entries_sort(&entries);
+  if (!status) status = smc_entries_upload_sources(&entries, exec, order);
+  smc_entries_free(&entries);
+  return status;
+}
+
+SUNErrCode smc_fit_product(const smc_matrix* a, const smc_matrix* b, const smc_matrix* c,
+                           smc_product_sizes* sizes, SUNMemory* order) {
+  smc_pattern left = {0};
+  smc_pattern right = {0};
+  smc_pattern target = {0};
+  SUNErrCode status = smc_pattern_fetch(a, &left);
+  if (!status) status = smc_pattern_fetch(b, &right);
+  if (!status) status = smc_pattern_fetch(c, &target);
+  if (!status) status = check_fit(a->exec.sunctx, &left, &right, &target);
+  if (!status && !target.sorted) status = find_order(&a->exec, &target, order);
+  *sizes = (smc_product_sizes){left.nnz, right.nnz, target.nnz};
+  smc_pattern_free(&left);
+  smc_pattern_free(&right);
+  smc_pattern_free(&target);
   return status;
 }

@@ -4,13 +4,22 @@
 
 #include "matrix/matrix.h"
 
-/* Makes a matrix with the pattern of A B and zero values. The patterns are those of the matrices.
- * The caller destroys the result, even after an error. */
-SUNErrCode smc_new_product_matrix(smc_matrix* a, const smc_pattern* a_pattern, const smc_matrix* b,
-                                  const smc_pattern* b_pattern, SUNMatrix* result);
+/* The entries that each matrix of C = A B uses in one block. */
+typedef struct smc_product_sizes {
+  int a;
+  int b;
+  int c;
+} smc_product_sizes;
 
-/* Names an entry of A B that C lacks, if there is one. */
-SUNErrCode smc_check_product_fits(SUNContext sunctx, const smc_pattern* a, const smc_pattern* b,
-                                  const smc_pattern* c);
+/* Both of these check the operands' patterns, and wait. */
+
+/* Makes a matrix with the sorted pattern of A B. The caller destroys it, even after an error. */
+SUNErrCode smc_new_product_matrix(smc_matrix* a, const smc_matrix* b, smc_product_sizes* sizes,
+                                  SUNMatrix* result);
+
+/* Names an entry of A B that C lacks, if there is one. If C's columns are unsorted, *order receives
+ * its entries' places by row and column, in A's memory. */
+SUNErrCode smc_fit_product(const smc_matrix* a, const smc_matrix* b, const smc_matrix* c,
+                           smc_product_sizes* sizes, SUNMemory* order);
 
 #endif

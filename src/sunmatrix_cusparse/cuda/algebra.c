@@ -154,6 +154,7 @@ const smc_algebra_kernels smc_cuda_algebra = {
     .mark_large = smc_cuda_mark_large,
     .repeat_pattern = smc_cuda_repeat_pattern,
     .multiply_values = smc_cuda_multiply_values,
+    .survey = smc_cuda_survey,
     .multiply_patterns = multiply_patterns,
     .transpose = transpose,
     .multiply_vectors = multiply_vectors,

@@ -53,6 +53,39 @@ __global__ void repeat_pattern(smc_csr a, int* __restrict__ rowptrs, int* __rest
   }
 }
 
+/* Whether the row lies within the arrays, and its columns ascend within the matrix. */
+__device__ bool is_regular(const smc_csr& a, int64_t row) {
+  const int begin = a.rowptrs[row];
+  const int end = a.rowptrs[row + 1];
+  if (begin < 0 || (row == 0 && begin != 0) || end < begin || end > a.nnz) return false;
+  int previous = -1;
+  for (int entry = begin; entry < end; entry++) {
+    if (a.colind[entry] <= previous) return false;
+    previous = a.colind[entry];
+  }
+  return previous < a.cols;
+}
+
+/* One thread owns a row of A and a row of B; each warp adds up its terms. */
+__global__ void survey(smc_csr a, smc_csr b, smc_survey* result) {
+  unsigned long long terms = 0;
+  for (int64_t row = first_thread(); row < max(a.rows, b.rows); row += thread_count()) {
+    if ((row < a.rows && !is_regular(a, row)) || (row < b.rows && !is_regular(b, row))) {
+      result->irregular = 1;
+    } else if (row < a.rows) {
+      for (int ik = a.rowptrs[row]; ik < a.rowptrs[row + 1]; ik++) {
+        terms += int64_t{b.rowptrs[a.colind[ik] + 1]} - b.rowptrs[a.colind[ik]];
+      }
+    }
+  }
+  for (int step = WARP / 2; step > 0; step /= 2) terms += __shfl_down_sync(~0U, terms, step);
+  if (threadIdx.x % WARP == 0) atomicAdd(&result->terms, terms);
+  if (first_thread() == 0) {
+    result->a_nnz = a.rowptrs[a.rows];
+    result->b_nnz = b.rowptrs[b.rows];
+  }
+}
+
 /* The entry of C in this column, which one of those ranked from begin to end must be. */
 __device__ int find_entry(const smc_csr& c, const int* order, int begin, int end, int column) {
   while (end - begin > 1) {
@@ -117,6 +150,13 @@ SUNErrCode smc_cuda_repeat_pattern(const smc_exec* exec, const smc_csr* a, int* 
                                    int* colind) {
   const unsigned grid = grid_for(int64_t{a->nblocks} * (a->nnz > a->rows ? a->nnz : a->rows));
   repeat_pattern<<<grid, THREADS, 0, exec->stream>>>(*a, rowptrs, colind);
+  return SMC_CUDA_LAUNCHED(exec);
+}
+
+SUNErrCode smc_cuda_survey(const smc_exec* exec, const smc_csr* a, const smc_csr* b,
+                           smc_survey* result) {
+  const unsigned grid = grid_for(a->rows > b->rows ? a->rows : b->rows);
+  survey<<<grid, THREADS, 0, exec->stream>>>(*a, *b, result);
   return SMC_CUDA_LAUNCHED(exec);
 }
 

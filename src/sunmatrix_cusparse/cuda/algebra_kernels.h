@@ -15,6 +15,8 @@ SUNErrCode smc_cuda_mark_large(const smc_exec* exec, const smc_csr* a, sunrealty
                                unsigned char* keep);
 SUNErrCode smc_cuda_repeat_pattern(const smc_exec* exec, const smc_csr* a, int* rowptrs,
                                    int* colind);
+SUNErrCode smc_cuda_survey(const smc_exec* exec, const smc_csr* a, const smc_csr* b,
+                           smc_survey* result);
 SUNErrCode smc_cuda_multiply_values(const smc_exec* exec, const smc_csr* a, const smc_csr* b,
                                     const smc_csr* c, const int* order);
 

@@ -47,7 +47,7 @@ def code_blocks():
             yield pytest.param(source, id=f"{page.name}:{line}")
 
 
-@pytest.mark.parametrize("source", code_blocks())
+@pytest.mark.parametrize("source", list(code_blocks()))
 def test_code_block_compiles(source):
     compile_text(source, "-xc", "-std=gnu11")
 

@@ -1,3 +1,6 @@
+if(NOT SMC_DOUBLE_PRECISION)
+  return()
+endif()
 if(NOT TARGET kinetics_core)
   add_subdirectory(${PROJECT_SOURCE_DIR}/examples/kinetics ${PROJECT_BINARY_DIR}/examples/kinetics)
 endif()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from frontend import case_file, mechanism, reference
 
-# The kinetics program's default tolerances.
+# The kinetics program's default tolerances for time steps up to 1e-5 s.
 RELATIVE_TOLERANCE = 1e-7
 ABSOLUTE_TOLERANCE = 1e-13
 

@@ -1,3 +1,7 @@
+if(NOT SMC_DOUBLE_PRECISION)
+  return()
+endif()
+
 # Everything but the main program is a library, which the tests and the benchmark link too.
 add_library(
   kinetics_core STATIC

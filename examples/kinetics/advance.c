@@ -1,6 +1,7 @@
 #include "advance.h"
 
 #include <cvode/cvode.h>
+#include <math.h>
 #include <nvector/nvector_batch.h>
 #include <sunlinsol/sunlinsol_batchlu.h>
 #include <sunmatrix/sunmatrix_cusparse.h>
@@ -20,11 +21,17 @@ typedef struct {
 } batch;
 
 kin_settings kin_default_settings(void) {
-  const bool single = sizeof(sunrealtype) < sizeof(double);
-  return (kin_settings){.relative_tolerance = single ? 1e-5 : 1e-7,
-                        .absolute_tolerance = single ? 1e-10 : 1e-13,
-                        .new_solver = SUNLinSol_BatchLU,
-                        .fused = true};
+  return (kin_settings){.new_solver = SUNLinSol_BatchLU, .fused = true};
+}
+
+/* The worst cell is one whose step ends in mid-ignition, where it heats by up to 1e10 K/s. The time
+ * of that ignition is uncertain by up to a hundred times rtol * (time step), so a longer step needs
+ * a tighter tolerance to end within 0.5 K. */
+static int set_tolerances(void* cvode, const kin_settings* settings, double time_step) {
+  const double relative = fmax(1e-10, fmin(1e-7, 1e-12 / time_step));
+  return CVodeSStolerances(
+      cvode, settings->relative_tolerance > 0 ? settings->relative_tolerance : relative,
+      settings->absolute_tolerance > 0 ? settings->absolute_tolerance : 1e-6 * relative);
 }
 
 static int evaluate(const batch* self, kin_evaluate function, N_Vector y, sunrealtype* result) {
@@ -68,8 +75,8 @@ static bool create_objects(batch* self, const kin_settings* settings, const kin_
 static bool create_integrator(batch* self, const kin_settings* settings, sunrealtype time_step) {
   self->cvode = CVodeCreate(CV_BDF, self->context);
   if (!self->cvode || CVodeInit(self->cvode, rhs, 0, self->states) ||
-      CVodeSStolerances(self->cvode, settings->relative_tolerance, settings->absolute_tolerance) ||
-      CVodeSetUserData(self->cvode, self) || CVodeSetStopTime(self->cvode, time_step) ||
+      set_tolerances(self->cvode, settings, time_step) || CVodeSetUserData(self->cvode, self) ||
+      CVodeSetStopTime(self->cvode, time_step) ||
       CVodeSetLinearSolver(self->cvode, self->solver, self->matrix))
     return false;
   if (!settings->fused) return !CVodeSetJacFn(self->cvode, jacobian);

@@ -8,7 +8,7 @@
 #include "io/cells.h"
 
 typedef struct {
-  double relative_tolerance, absolute_tolerance;
+  double relative_tolerance, absolute_tolerance; /* zero selects the default */
   SUNLinearSolver (*new_solver)(N_Vector y, SUNMatrix A, SUNContext context);
   bool fused; /* only for SUNLinSol_BatchLU: it forms I - gamma J itself */
   /* Called after each step with the share of the time step that is done. May be NULL. */

@@ -30,8 +30,7 @@ bool kin_ranks_collect(kin_ranks ranks, const kin_cells* cells, long counters[KI
   }
   /* Counting in cells keeps large batches within MPI's int counts. */
   MPI_Datatype cell;
-  MPI_Type_contiguous(cells->unknowns,
-                      sizeof(sunrealtype) == sizeof(float) ? MPI_FLOAT : MPI_DOUBLE, &cell);
+  MPI_Type_contiguous(cells->unknowns, MPI_DOUBLE, &cell);
   MPI_Type_commit(&cell);
   const bool root = ranks.rank == 0;
   const kin_cells own = kin_cells_slice(cells, firsts[ranks.rank], counts[ranks.rank]);

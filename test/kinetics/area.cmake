@@ -1,3 +1,13 @@
+set(tests kinetics.full_batch_gpu.cuda)
+foreach(name rates jacobian ignition)
+  list(APPEND tests kinetics.${name}.host kinetics.${name}.cuda)
+endforeach()
+if(NOT SMC_DOUBLE_PRECISION)
+  set_target_properties(${programs} helpers_kinetics PROPERTIES EXCLUDE_FROM_ALL ON)
+  set_tests_properties(${tests} PROPERTIES DISABLED ON)
+  return()
+endif()
+
 if(NOT TARGET kinetics_core)
   add_subdirectory(${PROJECT_SOURCE_DIR}/examples/kinetics ${PROJECT_BINARY_DIR}/examples/kinetics)
 endif()
@@ -7,14 +17,12 @@ endforeach()
 
 # Cantera writes the references before the tests run. Without it they are copied here beforehand.
 set(references ${CMAKE_CURRENT_BINARY_DIR}/kinetics/references)
-set(tests)
-foreach(name rates jacobian ignition)
-  list(APPEND tests kinetics.${name}.host kinetics.${name}.cuda)
-endforeach()
 set_tests_properties(
   ${tests}
   PROPERTIES FIXTURES_REQUIRED kinetics_references
              ENVIRONMENT "KINETICS_DATA=${CMAKE_CURRENT_LIST_DIR}/data;KINETICS_REFERENCES=${references}")
+# Under a sanitizer this would take hours; kinetics.rates launches as many cells there.
+set_property(TEST kinetics.full_batch_gpu.cuda APPEND PROPERTY ENVIRONMENT GPU_TEST_LAUNCHER=)
 
 find_program(CANTERA_PYTHON python HINTS ${SUNDIALS_ROOT}/bin NO_DEFAULT_PATH)
 find_program(CANTERA_CONVERTER ck2yaml HINTS ${SUNDIALS_ROOT}/bin NO_DEFAULT_PATH)

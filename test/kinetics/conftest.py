@@ -11,7 +11,10 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "examples" / "kinetics"))
 
 @pytest.fixture(scope="session")
 def programs():
-    return Path(os.environ["SMC_BIN_DIR"])
+    folder = Path(os.environ["SMC_BIN_DIR"])
+    if not (folder / "kinetics").exists():
+        pytest.skip("built without the kinetics example")
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -59,3 +59,25 @@ sunrealtype* fixture_rhs(const fixture* self, const kin_cells* cells) {
 sunrealtype* fixture_jacobian(const fixture* self, const kin_cells* cells) {
   return evaluate(self, self->evaluator->jacobian, cells, self->model.entries);
 }
+
+void fixture_check_step(const char* folder, const char* name, kin_jacobian_kind kind,
+                        kin_settings settings, int copies) {
+  fixture f;
+  fixture_open(&f, folder, name, kind);
+  kin_cells expected;
+  kin_cells cells;
+  CHECK(kin_cells_read(&expected, fixture_path(&f, ".result"), f.model.mechanism.species_count));
+  CHECK(kin_cells_spread(&cells, &f.loaded.cells, copies * expected.count));
+  CHECK(!kin_deviation_acceptable(kin_cells_deviation(&cells, &expected)));
+
+  long counters[KIN_COUNTERS] = {0};
+  CHECK(kin_advance(f.evaluator, &settings, f.loaded.time_step, &cells, counters));
+  const kin_deviation deviation = kin_cells_deviation(&cells, &expected);
+  printf("%s, %d cells: %ld steps, within %.2g K and %.2g\n", name, cells.count,
+         counters[KIN_STEPS], deviation.temperature, deviation.mass_fraction);
+  CHECK(deviation.temperature <= 0.5);
+  CHECK(deviation.mass_fraction <= 1e-4);
+  kin_cells_free(&cells);
+  kin_cells_free(&expected);
+  fixture_close(&f);
+}

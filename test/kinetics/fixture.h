@@ -2,7 +2,7 @@
 #ifndef TEST_KINETICS_FIXTURE_H
 #define TEST_KINETICS_FIXTURE_H
 
-#include "chemistry/evaluator.h"
+#include "advance.h"
 #include "io/case_file.h"
 
 typedef struct {
@@ -26,5 +26,10 @@ const char* fixture_path(const fixture* self, const char* suffix);
 /* Host arrays, for the caller to free. */
 sunrealtype* fixture_rhs(const fixture* self, const kin_cells* cells);
 sunrealtype* fixture_jacobian(const fixture* self, const kin_cells* cells);
+
+/* Advances `copies` times the case's cells in one batch, the others lying between those, and
+ * compares with Cantera's result. */
+void fixture_check_step(const char* folder, const char* name, kin_jacobian_kind kind,
+                        kin_settings settings, int copies);
 
 #endif

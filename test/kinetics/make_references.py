@@ -72,6 +72,24 @@ def write_rates_and_result(stem, gas, cells):
     case_file.write_result(stem.with_suffix(".result"), reference.advance(gas, cells, TIME_STEP))
 
 
+def write_long_induction(stem, file, fuel, temperature):
+    """The most sensitive cell there is: its one long step ends where it heats fastest."""
+    gas = mechanism.load(file)
+    gas.TP = temperature, 10 * ct.one_atm
+    gas.set_equivalence_ratio(1, fuel, "O2:1,N2:3.76")
+    cell = Cells(np.array([[gas.T, gas.density, *gas.Y]]))
+    network = ct.ReactorNet([ct.IdealGasReactor(gas, clone=False)])
+    network.rtol, network.atol = 1e-12, 1e-20
+    history = []
+    while gas.T < 2800:
+        history.append((network.step(), gas.T))
+    times, temperatures = np.transpose(history)
+    time_step = times[np.argmax(np.diff(temperatures) / np.diff(times))]
+    case_file.write_case(stem.with_suffix(".case"), gas, cell, time_step)
+    result = reference.advance(gas, cell, time_step, rtol=1e-13, atol=1e-22)
+    case_file.write_result(stem.with_suffix(".result"), result)
+
+
 def with_reactions(gas, reactions):
     for reaction in reactions:
         reaction.duplicate = reaction.duplicate and len(reactions) > 1
@@ -112,6 +130,8 @@ def main(folder):
         gas = mechanism.load(file)
         write_rates(folder / name, gas, random_cells(gas, 5))
     write_rate_types(folder)
+    write_long_induction(folder / "h2o2_long", "h2o2.yaml", "H2", 1100)
+    write_long_induction(folder / "gri30_long", "gri30.yaml", "CH4", 1100)
     write_sparse_jacobian(folder / "open_third_bodies")
 
 

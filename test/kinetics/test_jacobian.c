@@ -61,7 +61,6 @@ static bool has_every_species(const kin_cells* cell) {
 }
 
 static void check_exact_jacobian(const char* folder, const char* name, int first_cell) {
-  if (sizeof(sunrealtype) < sizeof(double)) test_skip("differences need double precision");
   fixture f;
   fixture_open(&f, folder, name, KIN_JACOBIAN_EXACT);
   int checked = 0;
@@ -133,8 +132,7 @@ TEST(sparse_kind_holds_open_third_bodies_fixed) {
     for (int j = 0; j < species; j++) {
       const bool stored = e < f.model.row_starts[i + 1] && f.model.columns[e] == j;
       const double ours = stored ? values[e++] : 0;
-      CHECK_CLOSE(ours, kin_scan_number(&scanner, "an entry"),
-                  sizeof(sunrealtype) == sizeof(double) ? 1e-9 : 1e-3);
+      CHECK_CLOSE(ours, kin_scan_number(&scanner, "an entry"), 1e-9);
     }
   }
   CHECK(scanner.ok);

@@ -6,10 +6,9 @@
 #include "fixture.h"
 #include "support/test.h"
 
-/* Relative to the terms that add up to a derivative, since those cancel near equilibrium. Rounding
- * T to single precision moves a rate by its activation energy over RT times that rounding. */
-static const double tolerance = sizeof(sunrealtype) == sizeof(double) ? 1e-11 : 1e-4;
-static const double underflow = sizeof(sunrealtype) == sizeof(double) ? 1e-250 : 1e-20;
+/* Relative to the terms that add up to a derivative, since those cancel near equilibrium. */
+static const double tolerance = 1e-11;
+static const double underflow = 1e-250;
 
 static void check_rates(const char* folder, const char* name) {
   fixture f;

@@ -125,7 +125,13 @@ bool plan_launch(cuda_evaluator* self, launch_plan& plan, int rows, const cudaDe
     return allocate(self, reinterpret_cast<void**>(&plan.global_tables),
                     bytes_for(plan.lanes) * plan.resident_blocks);
   plan.shared_bytes = bytes_for(plan.lanes);
-  return succeeded(cudaFuncSetAttribute(plan.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+  /* What the tables leave is cache, which the mechanism needs. */
+  const size_t used = tiles * (plan.shared_bytes + device.reservedSharedMemPerBlock);
+  const int percent = int((100 * used - 1) / device.sharedMemPerMultiprocessor + 1);
+  return succeeded(cudaFuncSetAttribute(plan.kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
+                                        percent),
+                   "reserve shared memory") &&
+         succeeded(cudaFuncSetAttribute(plan.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                         int(device.sharedMemPerBlockOptin)),
                    "reserve shared memory");
 }

@@ -4,10 +4,27 @@
 
 #include "chemistry/rates.h"
 
-/* The derivative of (forward - inverse_equilibrium * reverse) by one participant's concentration.
- * The other factors are multiplied out, because dividing by a concentration fails at zero. */
-KIN_INLINE double kin_drive_slope(const kin_model* model, kin_tile tile, kin_range participants,
-                                  int varied, double inverse_equilibrium) {
+/* The derivative of a slot product by the concentration of one species. */
+KIN_INLINE double kin_slot_slope(kin_tile tile, int first_row, const int* slots, int species) {
+  const double a = *kin_row(tile, first_row + slots[0]);
+  const double b = *kin_row(tile, first_row + slots[1]);
+  const double c = *kin_row(tile, first_row + slots[2]);
+  return (slots[0] == species ? b * c : 0) + (slots[1] == species ? a * c : 0) +
+         (slots[2] == species ? a * b : 0);
+}
+
+/* The derivative of kin_drive by one participant's concentration. The other factors are multiplied
+ * out, because dividing by a concentration fails at zero. */
+KIN_INLINE double kin_drive_slope(const kin_model* model, kin_tile tile,
+                                  const kin_reaction* reaction, int varied,
+                                  double inverse_equilibrium) {
+  if (reaction->compact) {
+    const int row = model->rows.concentration;
+    const int species = model->mechanism.participants[varied].species;
+    return kin_slot_slope(tile, row, reaction->reactants, species) -
+           inverse_equilibrium * kin_slot_slope(tile, row, reaction->products, species);
+  }
+  const kin_range participants = reaction->participants;
   double forward = 1;
   double reverse = 1;
   for (int i = participants.first; i < participants.first + participants.count; i++) {
@@ -27,7 +44,7 @@ KIN_INLINE void kin_differentiate_reaction(const kin_model* model, kin_tile tile
   const kin_coefficient k = kin_forward_coefficient(model, tile, &reaction, t);
   const kin_mass_action action = kin_mass_action_of(model, tile, &reaction);
   const double backward = action.inverse_equilibrium * action.reverse;
-  const double drive = action.forward - backward;
+  const double drive = kin_drive(action);
 
   double energy = 0;
   const kin_range range = reaction.participants;
@@ -35,7 +52,7 @@ KIN_INLINE void kin_differentiate_reaction(const kin_model* model, kin_tile tile
     const kin_participant* p = &model->mechanism.participants[i];
     energy += p->net_coefficient * *kin_row(tile, rows->energy + p->species);
     *kin_row(tile, rows->by_participant + i) =
-        k.value * kin_drive_slope(model, tile, range, i, action.inverse_equilibrium);
+        k.value * kin_drive_slope(model, tile, &reaction, i, action.inverse_equilibrium);
   }
   *kin_row(tile, rows->progress + r) = k.value * drive;
   *kin_row(tile, rows->reaction_energy + r) = energy;

@@ -71,19 +71,21 @@ enum { KIN_SLOTS = 3 };
 
 /* Nearly all reactions follow mass action with at most three molecules a side. These are `compact`:
  * their molecules are also listed in fixed slots, with species_count standing for an empty one, so
- * that evaluating them takes one 64-byte record and no loop. */
+ * that evaluating them takes one 64-byte record and no loop. Most are even `simple`: plain
+ * Arrhenius, with no third slot in use. */
 typedef struct {
   alignas(16) kin_arrhenius rate; /* the high-pressure limit of a falloff reaction */
   int reactants[KIN_SLOTS], products[KIN_SLOTS];
   kin_range participants;
   int pressure_law; /* unused for KIN_ARRHENIUS */
   unsigned char kind;
-  bool reversible, compact;
+  bool reversible, compact, simple;
 } kin_reaction;
 
 typedef struct {
   int species_count, reaction_count, participant_count;
   int pressure_law_count, collider_count, plog_term_count;
+  int first_simple_reaction;  /* the simple ones come last */
   double log_standard_volume; /* ln(R / reference pressure) */
   kin_species* species;
   kin_reaction* reactions;

@@ -16,9 +16,10 @@ typedef KIN_LIST(placed_term) term_list;
 enum { NO_ROW = -1 };
 
 static bool place(term_list* list, int equation, int unknown, kin_term term) {
-  if (!KIN_LIST_GROW(list)) return false;
-  list->items[list->count++] = (placed_term){equation, unknown, term};
-  return true;
+  const placed_term placed = {equation, unknown, term};
+  bool ok = true;
+  KIN_LIST_APPEND(list, placed, ok);
+  return ok;
 }
 
 static int compare_placed(const void* left, const void* right) {
@@ -35,9 +36,9 @@ static bool starts_sum(const term_list* list, int i) {
          list->items[i].unknown != list->items[i - 1].unknown;
 }
 
-/* Sorts a list that is not empty, and makes one sum of each (equation, unknown) in it. */
+/* Sorts a list, and makes one sum of each (equation, unknown) in it. */
 static bool collect_sums(kin_sums* sums, term_list* list) {
-  qsort(list->items, (size_t)list->count, sizeof *list->items, compare_placed);
+  if (list->items) qsort(list->items, (size_t)list->count, sizeof *list->items, compare_placed);
   sums->starts = kin_allocate((size_t)list->count + 1, sizeof *sums->starts);
   sums->terms = kin_allocate((size_t)list->count, sizeof *sums->terms);
   if (!sums->starts || !sums->terms) return false;

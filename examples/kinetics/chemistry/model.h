@@ -29,7 +29,7 @@ typedef struct {
 /* Where each quantity starts in the scratch table. Energies and heat capacities are divided by R.
  */
 typedef struct {
-  int state;         /* per unknown: Y and T on the way in, their derivatives on the way out */
+  int state;         /* per unknown: Y and T; then inverse activities; then the results */
   int concentration; /* per species, then a 1 for empty slots */
   int activity;      /* likewise; see kin_thermo */
   int mixture;       /* the KIN_MIXTURE_* sums */

@@ -4,21 +4,25 @@
 
 #include "chemistry/tile.h"
 
-/* Fills the concentration and activity rows of species k. */
+/* Fills the rows of species k. Its inverse activity replaces its mass fraction, and saves each of
+ * its reactions a division. */
 KIN_INLINE kin_thermo kin_prepare_species(const kin_model* model, kin_tile tile, int k,
                                           kin_temperature t, double density) {
   const kin_thermo thermo = kin_thermo_of(&model->mechanism, k, t);
+  double* state = kin_row(tile, model->rows.state + k);
   *kin_row(tile, model->rows.concentration + k) =
-      *kin_row(tile, model->rows.state + k) * density * model->mechanism.species[k].inverse_weight;
+      *state * density * model->mechanism.species[k].inverse_weight;
   *kin_row(tile, model->rows.activity + k) = thermo.activity;
+  *state = 1 / thermo.activity;
   return thermo;
 }
 
-/* Completes what the reactions read, once all concentrations are there. */
+/* Completes what the reactions read, once all concentrations are there and all have read T. */
 KIN_INLINE void kin_prepare_mixture(const kin_model* model, kin_tile tile) {
   const int species = model->mechanism.species_count;
   *kin_row(tile, model->rows.mixture + KIN_MIXTURE_CONCENTRATION) =
       kin_sum_rows(tile, model->rows.concentration, species);
+  *kin_row(tile, model->rows.state + species) = 1;
   *kin_row(tile, model->rows.concentration + species) = 1;
   *kin_row(tile, model->rows.activity + species) = 1;
 }
@@ -44,34 +48,62 @@ typedef struct {
   double forward, reverse, inverse_equilibrium;
 } kin_mass_action;
 
-KIN_INLINE double kin_slot_product(kin_tile tile, int first_row, const int* slots) {
-  return *kin_row(tile, first_row + slots[0]) * *kin_row(tile, first_row + slots[1]) *
-         *kin_row(tile, first_row + slots[2]);
+KIN_INLINE double kin_slot_product(kin_tile tile, int first_row, const int* slots, int count) {
+  const double* rows = kin_row(tile, first_row);
+  const double pair =
+      rows[(ptrdiff_t)(slots[0] * tile.pitch)] * rows[(ptrdiff_t)(slots[1] * tile.pitch)];
+  return count == 2 ? pair : pair * rows[(ptrdiff_t)(slots[2] * tile.pitch)];
+}
+
+/* For a compact reaction that uses `slots` slots a side at most. */
+KIN_INLINE kin_mass_action kin_slot_action(const kin_rows* rows, kin_tile tile,
+                                           const kin_reaction* reaction, int slots) {
+  const double ratio = kin_slot_product(tile, rows->activity, reaction->products, slots) *
+                       kin_slot_product(tile, rows->state, reaction->reactants, slots);
+  const kin_mass_action action = {
+      kin_slot_product(tile, rows->concentration, reaction->reactants, slots),
+      kin_slot_product(tile, rows->concentration, reaction->products, slots),
+      reaction->reversible ? kin_inverse_equilibrium(ratio) : 0};
+  return action;
 }
 
 KIN_INLINE kin_mass_action kin_mass_action_of(const kin_model* model, kin_tile tile,
                                               const kin_reaction* reaction) {
   const kin_rows* rows = &model->rows;
+  if (reaction->compact) return kin_slot_action(rows, tile, reaction, KIN_SLOTS);
   kin_mass_action action = {1, 1, 0};
-  double consumed = 1;
-  double produced = 1;
-  if (reaction->compact) {
-    action.forward = kin_slot_product(tile, rows->concentration, reaction->reactants);
-    action.reverse = kin_slot_product(tile, rows->concentration, reaction->products);
-    consumed = kin_slot_product(tile, rows->activity, reaction->reactants);
-    produced = kin_slot_product(tile, rows->activity, reaction->products);
-  } else {
-    for (int i = 0; i < reaction->participants.count; i++) {
-      const kin_participant* p = &model->mechanism.participants[reaction->participants.first + i];
-      const double concentration = *kin_row(tile, rows->concentration + p->species);
-      action.forward *= kin_power(concentration, p->forward_order);
-      action.reverse *= kin_power(concentration, p->reverse_order);
-      produced *= kin_power(*kin_row(tile, rows->activity + p->species), p->net_coefficient);
-    }
+  double ratio = 1;
+  for (int i = 0; i < reaction->participants.count; i++) {
+    const kin_participant* p = &model->mechanism.participants[reaction->participants.first + i];
+    const double concentration = *kin_row(tile, rows->concentration + p->species);
+    action.forward *= kin_power(concentration, p->forward_order);
+    action.reverse *= kin_power(concentration, p->reverse_order);
+    ratio *= kin_power(*kin_row(tile, rows->activity + p->species), p->net_coefficient);
   }
-  if (reaction->reversible)
-    action.inverse_equilibrium = kin_inverse_equilibrium(produced / consumed);
+  if (reaction->reversible) action.inverse_equilibrium = kin_inverse_equilibrium(ratio);
   return action;
+}
+
+KIN_INLINE double kin_drive(kin_mass_action action) {
+  return action.forward - action.inverse_equilibrium * action.reverse;
+}
+
+/* Fills the rates of progress. The simple reactions have a loop of their own, free of branches on
+ * the kind of rate. */
+KIN_INLINE void kin_react(const kin_model* model, kin_tile tile, kin_temperature t) {
+  const kin_mechanism* mechanism = &model->mechanism;
+  int r = tile.worker;
+  for (; r < mechanism->first_simple_reaction; r += tile.workers) {
+    const kin_reaction* reaction = &mechanism->reactions[r];
+    const double k = kin_forward_coefficient(model, tile, reaction, t).value;
+    *kin_row(tile, model->rows.progress + r) =
+        k * kin_drive(kin_mass_action_of(model, tile, reaction));
+  }
+  for (; r < mechanism->reaction_count; r += tile.workers) {
+    const kin_reaction reaction = mechanism->reactions[r];
+    const double drive = kin_drive(kin_slot_action(&model->rows, tile, &reaction, 2));
+    *kin_row(tile, model->rows.progress + r) = kin_arrhenius_value(&reaction.rate, t) * drive;
+  }
 }
 
 KIN_INLINE void kin_rhs_tile(const kin_model* model, kin_tile tile, const sunrealtype* densities,
@@ -82,44 +114,32 @@ KIN_INLINE void kin_rhs_tile(const kin_model* model, kin_tile tile, const sunrea
   kin_load_states(model, tile, states);
   kin_barrier();
 
-  /* A species' state row holds its heat capacity until its derivative is known. */
   const kin_temperature t = kin_temperature_of(*kin_row(tile, rows->state + species));
-  for (int k = tile.worker; k < species; k += tile.workers) {
-    const kin_thermo thermo = kin_prepare_species(model, tile, k, t, density);
-    *kin_row(tile, rows->state + k) = thermo.heat_capacity;
-  }
+  for (int k = tile.worker; k < species; k += tile.workers)
+    kin_prepare_species(model, tile, k, t, density);
   kin_barrier();
 
   if (tile.worker == 0) kin_prepare_mixture(model, tile);
-  if (tile.worker == tile.workers - 1)
-    *kin_row(tile, rows->mixture + KIN_MIXTURE_HEAT_CAPACITY) =
-        kin_dot_rows(tile, rows->concentration, rows->state, species);
   kin_barrier();
 
-  for (int r = tile.worker; r < model->mechanism.reaction_count; r += tile.workers) {
-    const kin_reaction reaction = model->mechanism.reactions[r];
-    const kin_mass_action action = kin_mass_action_of(model, tile, &reaction);
-    const double drive = action.forward - action.inverse_equilibrium * action.reverse;
-    *kin_row(tile, rows->progress + r) =
-        kin_forward_coefficient(model, tile, &reaction, t).value * drive;
-  }
+  kin_react(model, tile, t);
   kin_barrier();
 
-  /* The activity rows are free now, and take each species' heat release. */
+  /* A species' other two rows are free now, and take its heat release and its heat capacity. */
   const double volume = 1 / density;
   for (int i = tile.worker; i < species; i += tile.workers) {
     const int k = model->busiest_species[i];
     const double production = kin_weighted_sum(tile, &model->production, k);
+    const kin_thermo thermo = kin_thermo_of(&model->mechanism, k, t);
     *kin_row(tile, rows->state + k) = production * model->mechanism.species[k].weight * volume;
-    *kin_row(tile, rows->activity + k) =
-        -production * kin_thermo_of(&model->mechanism, k, t).energy;
+    *kin_row(tile, rows->activity + k) = -production * thermo.energy;
+    *kin_row(tile, rows->concentration + k) *= thermo.heat_capacity;
   }
   kin_barrier();
 
   if (tile.worker == 0)
     *kin_row(tile, rows->state + species) =
-        kin_sum_rows(tile, rows->activity, species) /
-        *kin_row(tile, rows->mixture + KIN_MIXTURE_HEAT_CAPACITY);
+        kin_quotient_of_sums(tile, rows->activity, rows->concentration, species);
   kin_barrier();
   kin_store_states(model, tile, derivatives);
 }

@@ -63,6 +63,16 @@ KIN_INLINE double kin_sum_rows(kin_tile tile, int first, int count) {
   return sum;
 }
 
+KIN_INLINE double kin_quotient_of_sums(kin_tile tile, int above, int below, int count) {
+  double numerator = 0;
+  double denominator = 0;
+  for (int i = 0; i < count; i++) {
+    numerator += *kin_row(tile, above + i);
+    denominator += *kin_row(tile, below + i);
+  }
+  return numerator / denominator;
+}
+
 KIN_INLINE double kin_dot_rows(kin_tile tile, int left, int right, int count) {
   double sum = 0;
   for (int i = 0; i < count; i++) sum += *kin_row(tile, left + i) * *kin_row(tile, right + i);

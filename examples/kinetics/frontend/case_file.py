@@ -12,6 +12,7 @@ from .mechanism import rate_type
 
 CASE_HEADER = "kinetics-case 1"
 RESULT_HEADER = "kinetics-result 1"
+BROADENING_DEFAULTS = {"troe": [0, 0, 0, 0], "sri": [0, 0, 0, 1, 0]}
 
 
 def _numbers(*values: float) -> str:
@@ -59,21 +60,20 @@ def _reaction_lines(gas: ct.Solution, reaction: ct.Reaction) -> Iterator[str]:
     direction = "reversible" if reaction.reversible else "irreversible"
     yield f"{kind} {direction}  # {ascii(reaction.equation)}"
     yield from _participant_lines(gas, reaction)
-    if kind == "plog":
+    if isinstance(rate, ct.PlogRate):
         yield f"  pressures {len(rate.rates)}"
         for pressure, term in rate.rates:
             yield f"    {_numbers(pressure)} {_arrhenius(term)}"
         return
-    falloff = kind in ("lindemann", "troe", "sri")
-    yield f"  rate {_arrhenius(rate.high_rate if falloff else rate)}"
-    if kind != "arrhenius":
+    assert isinstance(rate, ct.ArrheniusRate | ct.FalloffRate)
+    yield f"  rate {_arrhenius(rate.high_rate if isinstance(rate, ct.FalloffRate) else rate)}"
+    if reaction.third_body is not None:
         yield from _third_body_lines(gas, reaction.third_body)
-    if falloff:
+    if isinstance(rate, ct.FalloffRate):
         yield f"  low-pressure-rate {_arrhenius(rate.low_rate)}"
-    if kind in ("troe", "sri"):
-        given = list(rate.falloff_coeffs)
-        defaults = [0, 0, 0, 0] if kind == "troe" else [0, 0, 0, 1, 0]
-        yield f"  broadening {_numbers(*given, *defaults[len(given) :])}"
+        if kind in BROADENING_DEFAULTS:
+            given = list(rate.falloff_coeffs)
+            yield f"  broadening {_numbers(*given, *BROADENING_DEFAULTS[kind][len(given) :])}"
 
 
 def _write_cells(file: TextIO, cells: Cells) -> None:

@@ -20,7 +20,7 @@ RATE_TYPES = {
 def rate_type(reaction: ct.Reaction) -> str | None:
     # Cantera takes a species on both sides of a PLOG reaction for a named third body.
     with_spectator = reaction.reaction_type == "three-body-pressure-dependent-Arrhenius"
-    if with_spectator and reaction.third_body.name != "M":
+    if with_spectator and reaction.third_body is not None and reaction.third_body.name != "M":
         return "plog"
     return RATE_TYPES.get(reaction.reaction_type)
 

@@ -200,6 +200,7 @@ def write_states(path: Path, gas: ct.Solution, cells: Cells) -> None:
     # A spreadsheet may also split at semicolons or tabs, which would strip the prefix.
     splits = any(mark in name for name in header for mark in ";\t")
     with replacing(path) as file:
-        quoting = csv.QUOTE_ALL if splits else csv.QUOTE_MINIMAL
-        csv.writer(file, lineterminator="\n", quoting=quoting).writerow(header)
+        csv.writer(
+            file, lineterminator="\n", quoting=csv.QUOTE_ALL if splits else csv.QUOTE_MINIMAL
+        ).writerow(header)
         np.savetxt(file, cells.table, fmt="%.17g", delimiter=",")

@@ -31,11 +31,7 @@ typedef struct {
   KIN_LIST(kin_plog_term) plog_terms;
 } case_reader;
 
-#define APPEND(reader, list, item)                                                                 \
-  do {                                                                                             \
-    (reader)->scanner.ok = (reader)->scanner.ok && KIN_LIST_GROW(&(reader)->list);                 \
-    if ((reader)->scanner.ok) (reader)->list.items[(reader)->list.count++] = (item);               \
-  } while (0)
+#define APPEND(reader, list, item) KIN_LIST_APPEND(&(reader)->list, item, (reader)->scanner.ok)
 
 static int read_count(kin_scanner* scanner, const char* keyword, int least, int most) {
   kin_scan_keyword(scanner, keyword);
@@ -86,6 +82,8 @@ static void read_participants(case_reader* reader, kin_reaction* reaction) {
         fill_slots(reaction->products, &products, species, participant.reverse_order);
     APPEND(reader, participants, participant);
   }
+  reaction->simple = reaction->compact && reaction->kind == KIN_ARRHENIUS &&
+                     reactants < KIN_SLOTS && products < KIN_SLOTS;
 }
 
 static kin_arrhenius read_arrhenius(kin_scanner* scanner) {
@@ -180,9 +178,18 @@ static int compare_reactions(const void* left, const void* right) {
   const bool b_constant = b->rate.exponent == 0 && b->rate.activation == 0;
   if (a->kind != b->kind) return b->kind - a->kind;
   if (a->compact != b->compact) return a->compact - b->compact;
+  if (a->simple != b->simple) return a->simple - b->simple;
   if (a_constant != b_constant) return a_constant - b_constant;
   if (a->reversible != b->reversible) return b->reversible - a->reversible;
   return a->participants.first - b->participants.first;
+}
+
+/* Returns where the simple ones start. */
+static int sort_reactions(kin_reaction* reactions, int count) {
+  if (!reactions) return 0;
+  qsort(reactions, (size_t)count, sizeof *reactions, compare_reactions);
+  while (count > 0 && reactions[count - 1].simple) count--;
+  return count;
 }
 
 static kin_mechanism read_mechanism(case_reader* reader) {
@@ -193,10 +200,9 @@ static kin_mechanism read_mechanism(case_reader* reader) {
   while (scanner->ok && reader->species.count < species) read_species(reader);
   const int reactions = read_count(scanner, "reactions", 0, MOST_REACTIONS);
   while (scanner->ok && reader->reactions.count < reactions) read_reaction(reader);
-  if (reader->reactions.items)
-    qsort(reader->reactions.items, (size_t)reader->reactions.count, sizeof(kin_reaction),
-          compare_reactions);
-  return (kin_mechanism){.log_standard_volume = log(KIN_GAS_CONSTANT / reference_pressure),
+  const int first_simple = sort_reactions(reader->reactions.items, reader->reactions.count);
+  return (kin_mechanism){.first_simple_reaction = first_simple,
+                         .log_standard_volume = log(KIN_GAS_CONSTANT / reference_pressure),
                          .species = reader->species.items,
                          .species_count = reader->species.count,
                          .reactions = reader->reactions.items,

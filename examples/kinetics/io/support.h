@@ -15,17 +15,20 @@ bool kin_fail(const char* format, ...) __attribute__((format(printf, 1, 2)));
 /* Zeroed memory, or NULL after a message. */
 void* kin_allocate(size_t count, size_t size);
 
-/* A growing array, empty when zeroed. KIN_LIST_GROW makes room for one more item, or returns false
- * after a message. */
+/* A growing array, empty when zeroed. KIN_LIST_APPEND sets `ok` to false after a message if there
+ * is no room, and does nothing if it is false already. */
 #define KIN_LIST(type)                                                                             \
   struct {                                                                                         \
     type* items;                                                                                   \
     int count, capacity;                                                                           \
   }
-#define KIN_LIST_GROW(list)                                                                        \
-  ((list)->items =                                                                                 \
-       kin_grow((list)->items, (list)->count, &(list)->capacity, sizeof *(list)->items),           \
-   (list)->items && (list)->count < (list)->capacity)
+#define KIN_LIST_APPEND(list, item, ok)                                                            \
+  do {                                                                                             \
+    if (ok)                                                                                        \
+      (list)->items = kin_grow((list)->items, (list)->count, &(list)->capacity, sizeof(item));     \
+    (ok) = (ok) && (list)->items && (list)->count < (list)->capacity;                              \
+    if (ok) (list)->items[(list)->count++] = (item);                                               \
+  } while (0)
 void* kin_grow(void* items, int count, int* capacity, size_t size);
 
 double kin_seconds(void);

@@ -54,8 +54,8 @@ SUNMATRIX_CUSPARSE_EXPORT SUNErrCode N_VCopyToHost_Batch(N_Vector v, sunrealtype
  * stays ahead of it, so that stream must still exist. Ignored on the host. */
 SUNMATRIX_CUSPARSE_EXPORT SUNErrCode N_VSetStream_Batch(N_Vector v, cudaStream_t stream);
 
-/* With the per-block norm and a Krylov solver, set the integrator's norm factor (for example
- * CVodeSetLSNormFactor) to the square root of the block size. */
+/* With the per-block norm and one of SUNDIALS' own Krylov solvers, set the integrator's norm factor
+ * (for example CVodeSetLSNormFactor) to the square root of the block size. */
 SUNMATRIX_CUSPARSE_EXPORT SUNErrCode N_VSetNorm_Batch(N_Vector v, SUNBatchNorm norm);
 
 /* Says how the entries are to be read. Nothing is moved. */

@@ -1,0 +1,35 @@
+/* Fails each of the library's allocations in turn. */
+#ifndef TEST_TRUST_FAULTS_H
+#define TEST_TRUST_FAULTS_H
+
+#include <stdbool.h>
+
+#include "support/test.h"
+
+/* Runs the scenario once for each allocation that it makes, failing that one, and checks that
+ * nothing leaks. It does so with the library's own memory helper (NULL) and with a user's. */
+void fail_each_allocation(void (*scenario)(SUNMemoryHelper helper));
+
+/* One step of a scenario. It may fail only because an allocation did, must then say so, and must
+ * work when it is tried again with the same objects. */
+#define STEP(succeeds)                                                                             \
+  do {                                                                                             \
+    if (!(succeeds)) {                                                                             \
+      expect_fault_report(__FILE__, __LINE__);                                                     \
+      CHECK_MSG(succeeds, "the second try failed: %s", test_last_error());                         \
+    }                                                                                              \
+  } while (0)
+#define STEP_OK(call) STEP((call) == SUN_SUCCESS)
+
+/* A call that must allocate nothing. */
+#define WITHOUT_ALLOCATING(call)                                                                   \
+  do {                                                                                             \
+    const long allocations_before = allocations_so_far();                                          \
+    CHECK_OK(call);                                                                                \
+    CHECK_EQ(allocations_so_far(), allocations_before);                                            \
+  } while (0)
+
+void expect_fault_report(const char* file, int line);
+long allocations_so_far(void);
+
+#endif

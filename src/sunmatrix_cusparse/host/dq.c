@@ -1,11 +1,17 @@
 /* Difference quotients on the host. */
 #include "dq/kernels.h"
 
-/* Blocks are taken a tile at a time, so that a cache line of either layout is fetched once. */
-enum { TILE = 32, PARALLEL_WORK = 1 << 15 };
+enum { PARALLEL_WORK = 1 << 15 };
+
+/* Blocks are taken a tile at a time, so that each cache line is fetched once. Species-major vectors
+ * need long tiles before the prefetcher follows them. */
+static int tile_size(const smc_dq_shape* shape) {
+  return shape->entry_stride == 1 ? 16 : 128;
+}
 
 static int64_t tile_end(const smc_dq_shape* shape, int64_t first) {
-  return first + TILE < shape->nblocks ? first + TILE : shape->nblocks;
+  const int64_t end = first + tile_size(shape);
+  return end < shape->nblocks ? end : shape->nblocks;
 }
 
 static SUNErrCode begin(const smc_exec* exec, const smc_dq_shape* shape, const smc_dq_point* point,
@@ -20,8 +26,9 @@ static SUNErrCode begin(const smc_exec* exec, const smc_dq_shape* shape, const s
 static SUNErrCode move(const smc_exec* exec, const smc_dq_shape* shape, const smc_dq_point* point,
                        const int* columns, int restored, int count) {
   (void)exec;
+  const int tile = tile_size(shape);
 #pragma omp parallel for if ((int64_t)shape->nblocks * count > PARALLEL_WORK)
-  for (int64_t first = 0; first < shape->nblocks; first += TILE) {
+  for (int64_t first = 0; first < shape->nblocks; first += tile) {
     const int64_t end = tile_end(shape, first);
     for (int k = 0; k < count; k++) {
       const int64_t offset = columns[k] * shape->entry_stride;
@@ -36,8 +43,9 @@ static SUNErrCode move(const smc_exec* exec, const smc_dq_shape* shape, const sm
 static SUNErrCode divide(const smc_exec* exec, const smc_dq_shape* shape,
                          const smc_dq_group* group) {
   (void)exec;
+  const int tile = tile_size(shape);
 #pragma omp parallel for if ((int64_t)shape->nblocks * group->count > PARALLEL_WORK)
-  for (int64_t first = 0; first < shape->nblocks; first += TILE) {
+  for (int64_t first = 0; first < shape->nblocks; first += tile) {
     const int64_t end = tile_end(shape, first);
     for (int k = 0; k < group->count; k++) {
       const smc_dq_entry entry = group->entries[k];

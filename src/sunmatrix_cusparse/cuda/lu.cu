@@ -59,8 +59,8 @@ int thread_for_each_row(const smc_pivoted* pivoted) {
 
 SUNErrCode factor_pivoted(const smc_exec* exec, const smc_pivoted* pivoted,
                           const smc_lu_input* input) {
-  const int threads = thread_for_each_row(pivoted) * (pivoted->n > SMC_WARP ? 2 : 1);
-  return launch(exec, factor_pivoted_kernel, {pivoted->count, threads, 0}, *pivoted, *input);
+  return launch(exec, factor_pivoted_kernel, {pivoted->count, thread_for_each_row(pivoted), 0},
+                *pivoted, *input);
 }
 
 SUNErrCode solve_pivoted(const smc_exec* exec, const smc_pivoted* pivoted,

@@ -4,42 +4,69 @@
  * arithmetic, in the order they are stored, so the kernel runs at the speed of memory. */
 #include "cuda/lu.cuh"
 
+#include <cuda_pipeline_primitives.h>
+
 namespace smc::lu {
 namespace {
 
-template <class Stored> struct alignas(sizeof(uint32_t) * packet<Stored>::size) step_packet {
-  uint32_t word[packet<Stored>::size];
-};
+/* Factors are read once, so they bypass L1 and leave it to the steps. The loads are typed and zero
+ * what they skip: any move of a loaded value would wait for it, and end the reading ahead. */
+__device__ inline void load_packet(const double* source, bool wanted, double* values) {
+  const double2 loaded = wanted ? __ldcg(reinterpret_cast<const double2*>(source)) : double2{};
+  values[0] = loaded.x;
+  values[1] = loaded.y;
+}
 
-template <class Stored, int Depth> struct chunk {
-  packet<Stored> factors[Depth];
-  step_packet<Stored> steps[Depth];
+__device__ inline void load_packet(const float* source, bool wanted, float* values) {
+  const float4 loaded = wanted ? __ldcg(reinterpret_cast<const float4*>(source)) : float4{};
+  values[0] = loaded.x;
+  values[1] = loaded.y;
+  values[2] = loaded.z;
+  values[3] = loaded.w;
+}
 
-  /* Factors are read once, so they bypass L1 and leave it to the steps. */
-  __device__ void load(const int4* factor_source, const step_packet<Stored>* step_source, int lanes,
-                       int packets_left) {
+/* The compiler would delay a plain load until its use. */
+__device__ inline uint4 load_now(const uint4* source) {
+  uint4 loaded;
+  asm volatile("ld.global.ca.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(loaded.x), "=r"(loaded.y), "=r"(loaded.z), "=r"(loaded.w)
+               : "l"(source));
+  return loaded;
+}
+
+/* A lane's next Steps steps. */
+template <class Stored, int Steps> struct chunk {
+  static constexpr int groups = Steps / SMC_STEP_GROUP;
+  Stored factors[Steps];
+  uint4 words[groups];
+
+  /* Advances both sources. */
+  __device__ void load(const Stored*& factor_source, const uint4*& word_source, int lanes,
+                       int steps_left) {
 #pragma unroll
-    for (int d = 0; d < Depth; d++) {
-      if (d >= packets_left) continue;
-      const int4 bits = __ldcg(factor_source + d * SMC_WARP);
-      memcpy(&factors[d], &bits, sizeof bits);
-      steps[d] = step_source[d * lanes];
+    for (int step = 0; step < Steps; step += packet<Stored>::size) {
+      load_packet(factor_source + step * SMC_WARP, step < steps_left, factors + step);
+    }
+    factor_source += Steps * SMC_WARP;
+#pragma unroll
+    for (int group = 0; group < groups; group++, word_source += lanes) {
+      words[group] = load_now(word_source);
     }
   }
 
-  __device__ void run(char* x, real& sum, int packets_left) const {
+  __device__ void run(char* x, real& sum, int steps_left) const {
 #pragma unroll
-    for (int d = 0; d < Depth; d++) {
-      if (d >= packets_left) continue;
+    for (int group = 0; group < groups; group++) {
+      if (group * SMC_STEP_GROUP >= steps_left) return;
+      const uint32_t word[] = {words[group].x, words[group].y, words[group].z, words[group].w};
 #pragma unroll
-      for (int v = 0; v < packet<Stored>::size; v++) {
-        const uint32_t step = steps[d].word[v];
-        const real factor = factors[d].value[v];
-        real* target = reinterpret_cast<real*>(x + (step & 0xfffc));
-        const real* source = reinterpret_cast<real*>(x + (step >> 16 & 0xfffc));
-        if (step & SMC_LOADS) sum = *target;
-        sum = step & SMC_SUBTRACTS ? fma(-factor, *source, sum) : sum * factor;
-        if (step & SMC_STORES) *target = sum;
+      for (int s = 0; s < SMC_STEP_GROUP; s++) {
+        const real factor = factors[group * SMC_STEP_GROUP + s];
+        real* target = reinterpret_cast<real*>(x + (word[s] & 0xfffc));
+        const real* source = reinterpret_cast<real*>(x + (word[s] >> 16 & 0xfffc));
+        if (word[s] & SMC_LOADS) sum = *target;
+        sum = word[s] & SMC_SUBTRACTS ? fma(-factor, *source, sum) : sum * factor;
+        if (word[s] & SMC_STORES) *target = sum;
         __syncwarp();
       }
     }
@@ -53,53 +80,61 @@ struct tile_entries {
   int64_t first_block;
   int blocks;
 
-  __device__ int count() const { return lu.shape.tile * lu.shape.n; }
-
-  /* False if there is no such entry. */
-  __device__ bool locate(const smc_view& view, int index, int& block, int& entry) const {
+  /* Calls visit(block, entry) for this lane's share. */
+  template <class Visit> __device__ void for_each(const smc_view& view, Visit visit) const {
+    const int lane = threadIdx.x % SMC_WARP;
     if (view.entry_stride == 1) {
-      block = by_n.divide(index);
-      entry = index - block * lu.shape.n;
-    } else {
-      block = index & (lu.shape.tile - 1);
-      entry = index >> (__ffs(lu.shape.tile) - 1);
+#pragma unroll 2
+      for (int index = lane; index < blocks * lu.shape.n; index += SMC_WARP) {
+        const int block = by_n.divide(index);
+        visit(block, index - block * lu.shape.n);
+      }
+    } else if (const int block = lane & (lu.shape.tile - 1); block < blocks) {
+#pragma unroll 2
+      for (int entry = lane >> (__ffs(lu.shape.tile) - 1); entry < lu.shape.n;
+           entry += lu.shape.solve_lanes) {
+        visit(block, entry);
+      }
     }
-    return index < count() && block < blocks;
   }
 
   __device__ real* address(const smc_view& view, int block, int entry) const {
     return view.data + (first_block + block) * view.block_stride + entry * view.entry_stride;
   }
 
-  /* Rows' exponents come first, then columns'. */
+  /* Each block has its rows' exponents, then its columns'. */
+  __device__ const int16_t* exponents() const {
+    return static_cast<const int16_t*>(lu.scales) + first_block * 2 * lu.shape.n;
+  }
+
   __device__ int exponent(int block, int index) const {
-    return __ldg(static_cast<const int16_t*>(lu.scales) + (first_block + block) * 2 * lu.shape.n +
-                 index);
+    return __ldg(exponents() + block * 2 * lu.shape.n + index);
+  }
+
+  __device__ void fetch_exponents() const {
+    constexpr int sector = 32 / sizeof(int16_t);
+    for (int i = threadIdx.x % SMC_WARP * sector; i < blocks * 2 * lu.shape.n;
+         i += SMC_WARP * sector) {
+      asm volatile("prefetch.global.L1 [%0];" ::"l"(exponents() + i));
+    }
   }
 };
 
-constexpr int in_flight = 4;
-
+/* The copies are asynchronous, so that all of them are under way at once. */
 template <bool Rounded>
 __device__ void load_right_side(const tile_entries& tile, const smc_view& b, real* x) {
-  for (int base = threadIdx.x % SMC_WARP; base < tile.count(); base += in_flight * SMC_WARP) {
-    real value[in_flight];
-    int place[in_flight];
-    int exponent[in_flight];
-#pragma unroll
-    for (int u = 0; u < in_flight; u++) {
-      int block = 0;
-      int entry = 0;
-      place[u] = SMC_NONE;
-      if (!tile.locate(b, base + u * SMC_WARP, block, entry)) continue;
-      value[u] = __ldcg(tile.address(b, block, entry));
-      place[u] = block * tile.lu.shape.x_stride + entry;
-      if (Rounded) exponent[u] = tile.exponent(block, entry);
-    }
-#pragma unroll
-    for (int u = 0; u < in_flight; u++) {
-      if (place[u] != SMC_NONE) x[place[u]] = Rounded ? scalbn(value[u], -exponent[u]) : value[u];
-    }
+  tile.for_each(b, [&](int block, int entry) {
+    __pipeline_memcpy_async(x + block * tile.lu.shape.x_stride + entry,
+                            tile.address(b, block, entry), sizeof(real));
+  });
+  __pipeline_commit();
+  if (Rounded) tile.fetch_exponents();
+  __pipeline_wait_prior(0);
+  if (Rounded) {
+    tile.for_each(b, [&](int block, int entry) {
+      real& value = x[block * tile.lu.shape.x_stride + entry];
+      value = scalbn(value, -tile.exponent(block, entry));
+    });
   }
   __syncwarp();
 }
@@ -108,19 +143,15 @@ template <bool Rounded>
 __device__ void store_solution(const tile_entries& tile, const smc_lu_system& system,
                                const real* x) {
   const int* home = table<int>(tile.lu, SMC_HOME_OF_COLUMN);
-#pragma unroll 4
-  for (int index = threadIdx.x % SMC_WARP; index < tile.count(); index += SMC_WARP) {
-    int block = 0;
-    int entry = 0;
-    if (!tile.locate(system.x, index, block, entry)) continue;
-    if (system.skip_rejected && tile.lu.rejected[tile.first_block + block]) continue;
+  tile.for_each(system.x, [&](int block, int entry) {
+    if (system.skip_rejected && tile.lu.rejected[tile.first_block + block]) return;
     const real value = x[block * tile.lu.shape.x_stride + (home ? home[entry] : entry)];
     *tile.address(system.x, block, entry) =
         Rounded ? scalbn(value, -tile.exponent(block, tile.lu.shape.n + entry)) : value;
-  }
+  });
 }
 
-template <class Stored, int Depth>
+template <class Stored, int Steps>
 __global__ void __launch_bounds__(4 * SMC_WARP)
     solve_kernel(const __grid_constant__ smc_lu lu, const __grid_constant__ smc_lu_system system,
                  divisor by_n, int tiles) {
@@ -137,26 +168,28 @@ __global__ void __launch_bounds__(4 * SMC_WARP)
 
   const int lanes = lu.shape.solve_lanes;
   const int block = lane >> (__ffs(lanes) - 1);
-  int packets_left = lu.shape.solve_steps / packet<Stored>::size;
   /* A lane past the end of the batch reads the first block's factors, and its result is dropped. */
-  const int4* factors = static_cast<const int4*>(lu.factors) + index * packets_left * SMC_WARP +
-                        (block < tile.blocks ? lane : 0);
-  const auto* steps = table<step_packet<Stored>>(lu, SMC_SOLVE_STEPS) + (lane & (lanes - 1));
+  const Stored* factors = static_cast<const Stored*>(lu.factors) + first_block * lu.shape.stream +
+                          (block < tile.blocks ? lane : 0) * packet<Stored>::size;
+  const uint4* words = table<uint4>(lu, SMC_SOLVE_STEPS) + (lane & (lanes - 1));
   real* x = shared_reals() + warp * lu.shape.tile * lu.shape.x_stride;
   char* own_x = reinterpret_cast<char*>(x + block * lu.shape.x_stride);
 
-  chunk<Stored, Depth> even;
-  chunk<Stored, Depth> odd;
-  even.load(factors, steps, lanes, packets_left);
+  static_assert(2 * Steps <= SMC_SOLVE_READ_AHEAD);
+  chunk<Stored, Steps> even;
+  chunk<Stored, Steps> odd;
+  even.load(factors, words, lanes, lu.shape.solve_steps);
+  odd.load(factors, words, lanes, lu.shape.solve_steps - Steps);
   load_right_side<rounded>(tile, system.b, x);
   real sum = 0;
-  for (; packets_left > 0; packets_left -= 2 * Depth) {
-    odd.load(factors + Depth * SMC_WARP, steps + Depth * lanes, lanes, packets_left - Depth);
-    even.run(own_x, sum, packets_left);
-    factors += 2 * Depth * SMC_WARP;
-    steps += 2 * Depth * lanes;
-    even.load(factors, steps, lanes, packets_left - 2 * Depth);
-    odd.run(own_x, sum, packets_left - Depth);
+#pragma unroll 1
+  for (int left = lu.shape.solve_steps;; left -= 2 * Steps) {
+    even.run(own_x, sum, left);
+    if (left <= Steps) break;
+    even.load(factors, words, lanes, left - 2 * Steps);
+    odd.run(own_x, sum, left - Steps);
+    if (left <= 2 * Steps) break;
+    odd.load(factors, words, lanes, left - 3 * Steps);
   }
   store_solution<rounded>(tile, system, x);
 }
@@ -167,7 +200,7 @@ SUNErrCode solve_streamed(const smc_exec* exec, const smc_lu& lu, const smc_lu_s
   const int tiles = (lu.blocks - 1) / lu.shape.tile + 1;
   const launch_shape shape =
       shape_for_warps(tiles, sizeof(real) * lu.shape.tile * lu.shape.x_stride);
-  auto kernel = lu.shape.single ? solve_kernel<float, 4> : solve_kernel<real, 4>;
+  auto kernel = lu.shape.single ? solve_kernel<float, 8> : solve_kernel<real, 4>;
   return launch(exec, kernel, shape, lu, system, divisor(lu.shape.n), tiles);
 }
 

@@ -32,21 +32,18 @@ typedef int64_t lane_flag;
 /* Solve's loads wait on its arithmetic, so the hardware alone does not keep memory busy. */
 TILE_INLINE void fetch_ahead(const void* address) {
   enum { DISTANCE = 2048 };
-  /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the factors' end */
   __builtin_prefetch((const void*)((uintptr_t)address + DISTANCE));
 }
 
 /* Factor fetches a line of the next tile's values and factors for each entry of L, which is about
  * the rate at which it uses them up. */
 typedef struct {
-  uintptr_t values, factors;
+  uintptr_t values, factors; /* not pointers: the last tile has no next */
 } next_tile;
 
 TILE_INLINE void fetch_line(next_tile* next) {
-  /* NOLINTBEGIN(performance-no-int-to-ptr): the last tile has no next */
   __builtin_prefetch((const void*)next->values, 0, 2);
   __builtin_prefetch((const void*)next->factors, 0, 2);
-  /* NOLINTEND(performance-no-int-to-ptr) */
   next->values += CACHE_LINE;
   next->factors += CACHE_LINE;
 }

@@ -21,6 +21,7 @@ static int reach(const smc_graph* pattern, const smc_symbolic* symbolic, int i,
   for (int next = 0; next < count; next++) {
     const int j = found[next];
     if (j >= i) continue;
+    /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): columns are in range */
     for (int p = symbolic->diagonal[j] + 1; p < search_end[j]; p++) {
       const int column = symbolic->column[p];
       if (last_seen[column] != i) found[count++] = column;

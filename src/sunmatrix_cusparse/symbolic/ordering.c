@@ -33,10 +33,11 @@ static int multiply_adds_of(const remainder_graph* graph, int pivot) {
 }
 
 static int cheapest_pivot(const remainder_graph* graph) {
-  int best = -1;
-  for (int k = 0; k < graph->n; k++) {
+  int best = 0;
+  for (int k = 1; k < graph->n; k++) {
     if (graph->row_count[k] == 0) continue;
-    if (best < 0 || multiply_adds_of(graph, k) < multiply_adds_of(graph, best)) best = k;
+    if (graph->row_count[best] == 0 || multiply_adds_of(graph, k) < multiply_adds_of(graph, best))
+      best = k;
   }
   return best;
 }
@@ -63,6 +64,7 @@ static void eliminate(remainder_graph* graph, int pivot) {
     target[pivot / WORD_BITS] &= ~bit(pivot);
     graph->row_count[row]--;
   }
+  /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the pivot is a row */
   for (int w = 0; w < graph->words; w++) count_columns(graph, w, source[w], -1);
 }
 

@@ -44,6 +44,7 @@ static bool add_slot_places(const smc_symbolic* symbolic, const int* slot_of, sm
   uint32_t* place = smc_plan_new_table(plan, SMC_SLOT_PLACE, (size_t)slots, sizeof *place);
   for (int i = 0; place && i < symbolic->n; i++) {
     for (int p = symbolic->start[i]; p < symbolic->start[i + 1]; p++) {
+      /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): positions are below the fill */
       place[slot_of ? slot_of[p] : p] = (uint32_t)i << 16 | (uint32_t)symbolic->column[p];
     }
   }

@@ -31,7 +31,7 @@ typedef enum smc_plan_table {
   SMC_ROW_OF,
   SMC_COLUMN_OF,
   SMC_HOME_OF_COLUMN, /* int: the row whose pivot is in each column; absent if all are diagonal */
-  SMC_SOLVE_STEPS,    /* in stream order: uint32_t, or smc_gather_step under SMC_PLAN_IN_PLACE */
+  SMC_SOLVE_STEPS,    /* [step / 4][lane][step % 4] of uint32_t; in place, smc_gather_step */
   SMC_SLOT_PLACE,     /* uint32_t: each slot's row << 16 | column; only for single precision */
 
   /* SMC_PLAN_WARP. All are uint16_t, and name slots. */
@@ -71,7 +71,8 @@ enum { SMC_UPDATES = 4, SMC_SCALES = 8, SMC_INVERTS = 16 };
 enum {
   SMC_ON_DIAGONAL = 1 << 15,
   SMC_PACKET_BYTES = 16,
-  SMC_STEP_GROUP = 4, /* factor steps, and gathered solve steps, come in multiples of this */
+  SMC_STEP_GROUP = 4,        /* steps are read in groups, so tables are padded with idle ones */
+  SMC_SOLVE_READ_AHEAD = 32, /* and so is the end of a streamed Solve's */
   /* The tail is spread cyclically over a grid of 4 x 8 lanes. */
   SMC_GRID_ROWS = 4,
   SMC_GRID_COLUMNS = 8,

@@ -17,8 +17,8 @@ typedef struct {
 
 /* Forward, task i is row i. Backward, it is row n - 1 - i, so tasks need earlier tasks only. */
 static bool list_operations(const smc_symbolic* symbolic, substitution* s) {
-  s->operations = malloc((size_t)symbolic->fill * sizeof *s->operations);
-  s->position = malloc((size_t)symbolic->fill * sizeof *s->position);
+  s->operations = calloc((size_t)symbolic->fill, sizeof *s->operations);
+  s->position = calloc((size_t)symbolic->fill, sizeof *s->position);
   if (!s->operations || !s->position) return false;
   const int last = symbolic->n - 1;
   int count = 0;
@@ -40,17 +40,17 @@ static bool list_operations(const smc_symbolic* symbolic, substitution* s) {
 }
 
 static bool schedule_sweeps(const smc_symbolic* symbolic, int lanes, substitution* s) {
-  for (int sweep = 0; sweep < 2; sweep++) {
-    const int first = sweep ? s->forward : 0;
-    const int end = sweep ? symbolic->fill : s->forward;
-    free(s->schedule[sweep].turns);
-    if (!smc_schedule_make(s->operations + first, end - first, symbolic->n, lanes,
-                           &s->schedule[sweep])) {
-      return false;
-    }
-  }
+  smc_schedule forward = {0};
+  smc_schedule backward = {0};
+  const bool done = smc_schedule_make(s->operations, s->forward, symbolic->n, lanes, &forward) &&
+                    smc_schedule_make(s->operations + s->forward, symbolic->fill - s->forward,
+                                      symbolic->n, lanes, &backward);
+  free(s->schedule[0].turns);
+  free(s->schedule[1].turns);
+  s->schedule[0] = forward;
+  s->schedule[1] = backward;
   s->lanes = lanes;
-  return true;
+  return done;
 }
 
 static void free_substitution(substitution* s) {
@@ -131,17 +131,27 @@ static bool choose_streamed_lanes(const smc_symbolic* symbolic, const smc_plan_r
   return shape_for_lanes(symbolic, best, s, shape);
 }
 
+/* The index in an array of [step / group][lane][step % group]. */
+static int interleaved(int step, int lane, int lanes, int group) {
+  return (step / group * lanes + lane) * group + step % group;
+}
+
 static bool write_streamed_steps(const smc_symbolic* symbolic, const substitution* s,
                                  int real_bytes, smc_plan* plan, int* stream_of) {
   const smc_plan_shape* shape = &plan->shape;
-  uint32_t* words = smc_plan_new_table(plan, SMC_SOLVE_STEPS, (size_t)shape->stream, sizeof *words);
-  for (int index = 0; words && index < shape->stream; index++) {
-    const int packet = index / shape->packet;
-    const int step = packet / s->lanes * shape->packet + index % shape->packet;
-    const smc_gather_step turn = describe_turn(symbolic, s, step, packet % s->lanes);
-    words[index] = (uint32_t)(turn.source * real_bytes) << 16 |
-                   (uint32_t)(turn.target * real_bytes) | (uint32_t)turn.flags;
-    if (turn.position != SMC_NONE) stream_of[turn.position] = index;
+  const int lanes = shape->solve_lanes;
+  const int padded = steps_in_multiples(s, SMC_STEP_GROUP) + SMC_SOLVE_READ_AHEAD;
+  uint32_t* words =
+      smc_plan_new_table(plan, SMC_SOLVE_STEPS, (size_t)padded * lanes, sizeof *words);
+  for (int step = 0; words && step < shape->solve_steps; step++) {
+    for (int lane = 0; lane < lanes; lane++) {
+      const smc_gather_step turn = describe_turn(symbolic, s, step, lane);
+      if (turn.position == SMC_NONE) continue;
+      stream_of[turn.position] = interleaved(step, lane, lanes, shape->packet);
+      words[interleaved(step, lane, lanes, SMC_STEP_GROUP)] =
+          (uint32_t)(turn.source * real_bytes) << 16 | (uint32_t)(turn.target * real_bytes) |
+          (uint32_t)turn.flags;
+    }
   }
   return words != NULL;
 }

@@ -13,7 +13,11 @@ enum {
   BUSY_WARPS = 8 /* for each multiprocessor */
 };
 
-static const double operation_cost = 0.45;
+/* Listed steps wait for each other, so they cost more where large blocks leave few warps resident.
+ */
+static double operation_cost(const smc_symbolic* symbolic) {
+  return 0.5 * fmax(1, symbolic->fill / 1200.0);
+}
 
 static double border_cost(int tail) {
   const double rows = (double)tail / SMC_GRID_ROWS;
@@ -58,13 +62,13 @@ typedef struct {
 static split best_split_with_tail(const smc_symbolic* symbolic, int tail) {
   const int head = symbolic->n > tail ? symbolic->n - tail : 0;
   split now = {.tail = tail, .operations = head_operations(symbolic, head)};
-  now.cost = now.operations * operation_cost + (tail ? tail_cost(tail, symbolic->n) : 0);
+  now.cost = now.operations * operation_cost(symbolic) + (tail ? tail_cost(tail, symbolic->n) : 0);
   split best = now;
   for (int k = head - 1; tail && k >= 0; k--) {
     const double moved = updates_from(symbolic, k, head);
     now.border++;
     now.operations -= moved;
-    now.cost += border_cost(tail) - moved * operation_cost;
+    now.cost += border_cost(tail) - moved * operation_cost(symbolic);
     if (now.cost < best.cost) best = now;
   }
   return best;

@@ -36,7 +36,7 @@ static bool add_columns_of_l(const smc_symbolic* s, smc_plan* plan) {
 
 /* About a thread for every few updates of an average pivot; more would only wait at barriers. */
 static int threads_for(const smc_symbolic* symbolic) {
-  const int most_threads = 512;
+  const int most_threads = 1024;
   const int updates_per_thread = 2;
   int threads = 2 * SMC_WARP;
   while (threads < most_threads &&

@@ -8,6 +8,7 @@
 #include "solver/batchlu/kernels.h"
 #include "solver/batchlu/safety.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `i` is declared */
 #ifdef __CUDACC__
 #define TEAM_FOR(i, begin, end) for (int i = (begin) + threadIdx.x; (i) < (end); (i) += blockDim.x)
 #define TEAM_SYNC() __syncthreads()
@@ -15,6 +16,7 @@
 #define TEAM_FOR(i, begin, end) for (int i = (begin); (i) < (end); (i)++)
 #define TEAM_SYNC() (void)0
 #endif
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Reals of work space that a team shares. */
 enum { SMC_PIVOTED_WORK = 3 * SMC_PIVOTED_MAX_ROWS };
@@ -58,6 +60,13 @@ SMC_PORTABLE void smc_pivoted_weigh_rows(const sunrealtype* a, int n, sunrealtyp
   }
 }
 
+SMC_PORTABLE void smc_pivoted_update_row(sunrealtype* __restrict__ row,
+                                         const sunrealtype* __restrict__ pivot_row, ptrdiff_t n,
+                                         int k) {
+  const sunrealtype left = row[k * n] /= pivot_row[k * n];
+  for (int j = k + 1; j < n; j++) row[j * n] -= left * pivot_row[j * n];
+}
+
 /* `merit` has room for n. A zero pivot leaves NaN behind, which the final test finds. */
 SMC_PORTABLE void smc_pivoted_eliminate(sunrealtype* a, int n, int k, int* order,
                                         const sunrealtype* row_weight, sunrealtype* merit) {
@@ -76,20 +85,7 @@ SMC_PORTABLE void smc_pivoted_eliminate(sunrealtype* a, int n, int k, int* order
     order[best] = displaced;
   }
   TEAM_SYNC();
-  TEAM_FOR(i, k + 1, n) a[i + k * n] /= a[k + k * n];
-  TEAM_SYNC();
-  const int rest = n - k - 1;
-#ifdef __CUDACC__
-  TEAM_FOR(f, 0, rest * rest) {
-    const int i = k + 1 + f % rest;
-    const int j = k + 1 + f / rest;
-    a[i + j * n] -= a[i + k * n] * a[k + j * n];
-  }
-#else
-  for (int j = n - rest; j < n; j++) {
-    for (int i = n - rest; i < n; i++) a[i + j * n] -= a[i + k * n] * a[k + j * n];
-  }
-#endif
+  TEAM_FOR(i, k + 1, n) smc_pivoted_update_row(a + i, a + k, n, k);
   TEAM_SYNC();
 }
 
@@ -119,8 +115,9 @@ SMC_PORTABLE void smc_pivoted_substitute(const sunrealtype* a, int n, sunrealtyp
     TEAM_SYNC();
     TEAM_FOR(i, k + 1, n) y[i] -= a[i + k * n] * y[k];
   }
-  for (int k = n - 1; k >= 0; k--) {
+  for (int k = n; k-- > 0;) {
     TEAM_SYNC();
+    /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): n is positive */
     const sunrealtype correction = y[k] / a[k + k * n];
     TEAM_FOR(i, 0, k) y[i] -= a[i + k * n] * correction;
     TEAM_FOR(once, 0, 1) x[k] += correction;

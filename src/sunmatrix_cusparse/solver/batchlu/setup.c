@@ -43,7 +43,7 @@ static int explain_refusal(smc_batchlu* solver, smc_symbolic_status status,
         sunctx, SUN_ERR_ARG_OUTOFRANGE,
         "a block of %d rows would fill to %.3g entries and take %.3g multiply-adds; the "
         "direct solver's limits are %d rows, %d entries and %.3g multiply-adds. Use "
-        "the Krylov solver in sunlinsol_batchkrylov.h",
+        "the Krylov solver, SUNLinSol_SparseKrylov",
         pattern->rows, refusal->estimated_fill, refusal->multiply_adds, SMC_MAX_ROWS, SMC_MAX_FILL,
         SMC_MAX_MULTIPLY_ADDS);
   }

@@ -1,0 +1,157 @@
+/* The analysis and the GPU's plans, checked without a GPU. */
+#include <stdlib.h>
+
+#include "support/test.h"
+#include "symbolic/plan.h"
+
+enum { MAX_N = 120 };
+
+static const smc_machine h100 = {132, 228 * 1024, 227 * 1024};
+
+typedef struct {
+  int start[MAX_N + 1];
+  int column[MAX_N * MAX_N];
+  smc_symbolic symbolic;
+} sample;
+
+/* A permutation's entries, so that the pattern is not singular, and `density` more in each row. */
+static sample* analyse_random(int n, double density, int diagonal_shift) {
+  sample* s = calloc(1, sizeof *s);
+  CHECK(s != NULL);
+  for (int i = 0; i < n; i++) {
+    s->start[i + 1] = s->start[i];
+    for (int j = 0; j < n; j++) {
+      if (j == (i + diagonal_shift) % n || test_random_real(0, n) < density) {
+        s->column[s->start[i + 1]++] = j;
+      }
+    }
+  }
+  const smc_graph graph = {n, s->start, s->column};
+  CHECK_EQ(smc_symbolic_analyse(&graph, NULL, &s->symbolic), SMC_SYMBOLIC_OK);
+  return s;
+}
+
+static void free_sample(sample* s) {
+  smc_symbolic_free(&s->symbolic);
+  free(s);
+}
+
+static bool has_entry(const sample* s, int row, int column) {
+  for (int e = s->start[row]; e < s->start[row + 1]; e++) {
+    if (s->column[e] == column) return true;
+  }
+  return false;
+}
+
+TEST(fill_is_that_of_dense_boolean_elimination) {
+  static bool filled[MAX_N][MAX_N];
+  for (int trial = 0; trial < 100; trial++) {
+    const int n = test_random_int(1, MAX_N);
+    sample* s = analyse_random(n, test_random_real(0, 5), trial % 3);
+    const smc_symbolic* symbolic = &s->symbolic;
+    for (int i = 0; i < n * n; i++) {
+      filled[i / n][i % n] = has_entry(s, symbolic->row_of[i / n], symbolic->column_of[i % n]);
+    }
+    for (int k = 0; k < n; k++) {
+      CHECK(has_entry(s, symbolic->row_of[k], symbolic->column_of[k]));
+      CHECK(trial % 3 != 0 || symbolic->row_of[k] == symbolic->column_of[k]);
+      for (int i = k + 1; i < n; i++) {
+        for (int j = k + 1; filled[i][k] && j < n; j++) filled[i][j] |= filled[k][j];
+      }
+    }
+    for (int i = 0; i < n * n; i++) {
+      CHECK_EQ(smc_symbolic_find(symbolic, i / n, i % n) >= 0, filled[i / n][i % n]);
+    }
+    CHECK_EQ(symbolic->fill, symbolic->estimated_fill);
+    free_sample(s);
+  }
+}
+
+enum { TASKS = 60, MAX_OPERATIONS = 8 * TASKS };
+
+static int random_operations(smc_operation* operations, int* last_of_task) {
+  int count = 0;
+  for (int task = 0; task < TASKS; task++) {
+    last_of_task[task] = SMC_NONE;
+    for (int left = test_random_int(0, MAX_OPERATIONS / TASKS); left > 0; left--) {
+      last_of_task[task] = count;
+      operations[count++] = (smc_operation){
+          task, {test_random_int(SMC_NONE, task - 1), test_random_int(SMC_NONE, task - 1)}};
+    }
+  }
+  return count;
+}
+
+/* Follows where each task's value is: in memory, or in one lane's register. */
+static void replay(const smc_operation* operations, const smc_schedule* schedule, int lanes,
+                   int* step_of) {
+  int holder[TASKS];
+  for (int task = 0; task < TASKS; task++) holder[task] = SMC_NONE;
+  for (int i = 0; i < schedule->steps * lanes; i++) {
+    const smc_turn turn = schedule->turns[i];
+    if (turn.operation == SMC_NONE) continue;
+    CHECK_EQ(step_of[turn.operation], 0);
+    step_of[turn.operation] = 1 + i / lanes;
+    const int task = operations[turn.operation].task;
+    CHECK_EQ(holder[task], turn.loads ? SMC_NONE : i % lanes);
+    CHECK(turn.stores || schedule->turns[i + lanes].operation == turn.operation + 1);
+    holder[task] = turn.stores ? SMC_NONE : i % lanes;
+  }
+}
+
+TEST(a_schedule_runs_each_operation_once_and_after_what_it_needs) {
+  for (int trial = 0; trial < 120; trial++) {
+    const int lanes = 1 << trial % 6;
+    smc_operation operations[MAX_OPERATIONS];
+    int last_of_task[TASKS];
+    int step_of[MAX_OPERATIONS] = {0};
+    const int count = random_operations(operations, last_of_task);
+    smc_schedule schedule;
+    CHECK(smc_schedule_make(operations, count, TASKS, lanes, &schedule));
+    CHECK(lanes > 1 || schedule.steps == count);
+    replay(operations, &schedule, lanes, step_of);
+    for (int op = 0; op < count; op++) {
+      CHECK(step_of[op] > 0);
+      if (op > 0 && operations[op - 1].task == operations[op].task) {
+        CHECK(step_of[op] > step_of[op - 1]);
+      }
+      for (int i = 0; i < 2; i++) {
+        const int needed = operations[op].needs[i];
+        if (needed == SMC_NONE || last_of_task[needed] == SMC_NONE) continue;
+        CHECK(step_of[op] > step_of[last_of_task[needed]]);
+      }
+    }
+    free(schedule.turns);
+  }
+}
+
+static smc_plan_shape shape_for(const sample* s, smc_machine machine, int blocks) {
+  const smc_plan_request request = {machine, blocks, sizeof(double), 0};
+  smc_plan plan;
+  CHECK(smc_plan_make(&s->symbolic, &request, &plan));
+  const smc_plan_shape shape = plan.shape;
+  smc_plan_free(&plan);
+  return shape;
+}
+
+TEST(large_batches_pad_their_factors_by_a_quarter_at_most) {
+  for (int trial = 0; trial < 100; trial++) {
+    sample* s = analyse_random(test_random_int(5, MAX_N), test_random_real(0, 8), 0);
+    const smc_plan_shape shape = shape_for(s, h100, 65536);
+    CHECK_MSG(shape.stream <= 1.25 * shape.fill, "%d rows: %d values for %d entries", shape.n,
+              shape.stream, shape.fill);
+    free_sample(s);
+  }
+}
+
+TEST(plans_fit_the_shared_memory_of_small_gpus_too) {
+  const smc_machine turing = {40, 64 * 1024, 64 * 1024};
+  for (int trial = 0; trial < 100; trial++) {
+    sample* s = analyse_random(test_random_int(1, MAX_N), test_random_real(0, 30), 0);
+    const smc_plan_shape shape = shape_for(s, turing, 1 << trial % 20);
+    const int sharing = shape.kind == SMC_PLAN_WARP ? SMC_WARP / shape.factor_lanes : 1;
+    CHECK(sharing * shape.work_stride * (int)sizeof(double) <= turing.shared_per_block);
+    CHECK(shape.tile * shape.x_stride * (int)sizeof(double) <= turing.shared_per_block);
+    free_sample(s);
+  }
+}

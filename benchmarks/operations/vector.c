@@ -1,6 +1,7 @@
 /* The vector operations. One vector of a usual batch fits in the cache, so calls take turns among
  * many. Inputs are never written, which keeps their values in range. */
 #include <math.h>
+#include <string.h>
 
 #include "operations.h"
 
@@ -33,6 +34,15 @@ static sunrealtype coefficients[TERMS] = {0.5, -1.5, 2.5, 0.25};
 static bool constant(void* state) {
   N_VConst(coefficients[0], *outputs(state, 1));
   return true;
+}
+
+/* What one launch can reach at this size, which is short of the floor for a small vector. */
+static bool bare_copy(void* state) {
+  N_Vector x = *inputs(state, 1);
+  sunrealtype* z = N_VGetData_Batch(*outputs(state, 1));
+  const size_t bytes = N_VGetLength(x) * sizeof *z;
+  if (N_VGetArrayPointer(x)) return memcpy(z, N_VGetData_Batch(x), bytes) == z;
+  return BENCH_OK(cudaMemcpyAsync(z, N_VGetData_Batch(x), bytes, cudaMemcpyDeviceToDevice, NULL));
 }
 
 static bool scale(void* state) {
@@ -79,6 +89,7 @@ void measure_vector(const workload* load) {
     vectors.outputs[k] = new_vector(load, load->blocks);
   }
   const double length = (double)load->blocks * load->samples.rows;
+  report(load, "bare_vector_copy", 2 * length, bare_copy, &vectors);
   report(load, "vector_const", length, constant, &vectors);
   report(load, "vector_scale", 2 * length, scale, &vectors);
   report(load, "vector_linear_sum", 3 * length, linear_sum, &vectors);

@@ -9,6 +9,7 @@
 #include <sunlinsol/sunlinsol_batchlu.h>
 
 #include "matrix/sample.h"
+#include "solver/batchlu/safety.h"
 
 enum { SEQUENCES = 40, STEPS = 50, MOST_BLOCKS = 40, MOST_ROWS = 24 };
 
@@ -149,7 +150,8 @@ static double smallest_pivot(sample a, int block) {
   return smallest;
 }
 
-/* Solves with b = 1, and holds every clearly regular block to a small backward error. */
+/* Solves with b = 1, and holds clearly regular blocks to the backward error that the growth test
+ * allows. */
 static void solve(const world* w, const subject* s) {
   const sample a = active_part(w, s);
   const int status = SUNLinSolSetup(w->solver, s->ours);
@@ -175,7 +177,7 @@ static void solve(const world* w, const subject* s) {
       residual = fmax(residual, fabs(sum));
       size = fmax(size, magnitude);
     }
-    CHECK_CLOSE(residual / size, 0, 1e4 * SUN_UNIT_ROUNDOFF);
+    CHECK_CLOSE(residual / size, 0, 4 * SMC_MAX_GROWTH * SUN_UNIT_ROUNDOFF);
   }
 }
 
@@ -199,6 +201,7 @@ static void take_step(world* w) {
   const int chosen = test_random_int(0, 1);
   subject* s = &w->subjects[chosen];
   const subject* other = &w->subjects[test_random_int(0, 4) ? !chosen : chosen];
+  CHECK(s->model.values && other->model.values);
   switch (test_random_int(0, 9)) {
   case 0:
     new_pattern(w, s);

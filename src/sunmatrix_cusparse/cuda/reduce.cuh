@@ -6,6 +6,7 @@
 #define SMC_CUDA_REDUCE_CUH
 
 #include <atomic>
+#include <cstring>
 
 #include "cuda/runtime.h"
 #include "vector/kernels.h"
@@ -19,10 +20,10 @@ constexpr unsigned full_warp = 0xffffffffu;
 constexpr int reduce_threads = 256;
 constexpr int max_reduce_blocks = SMC_MAILBOX_SCRATCH_BYTES / SMC_MAX_TASKS / sizeof(double);
 
-struct posted_result {
-  sunrealtype value;
-  int ready;
-};
+/* A result travels as the bits of a double, in one store that needs no flag and no fence. Until
+ * then its slot holds this, which is a NaN that post never sends. */
+using posted_result = long long;
+constexpr posted_result not_posted = -1;
 
 /* A mailbox as kernels see it, with a slot for each task. */
 struct reduce_slots {
@@ -74,15 +75,14 @@ __device__ bool reduce_grid(const reduce_slots& slots, int task, int block, int 
 
 /* The task's last use of the mailbox. */
 __device__ inline void post(const reduce_slots& slots, int task, sunrealtype value) {
-  slots.results[task].value = value;
-  __threadfence_system();
-  slots.results[task].ready = 1;
+  const posted_result bits = __double_as_longlong(value);
+  slots.results[task] = bits == not_posted ? not_posted - 1 : bits;
 }
 
 inline reduce_slots open_slots(const smc_cuda_mailbox* mailbox, int tasks) {
   const reduce_slots slots = {static_cast<posted_result*>(mailbox->host), mailbox->counter,
                               static_cast<sunrealtype*>(mailbox->scratch)};
-  for (int task = 0; task < tasks; task++) slots.results[task].ready = 0;
+  for (int task = 0; task < tasks; task++) slots.results[task] = not_posted;
   return slots;
 }
 
@@ -93,16 +93,19 @@ inline SUNErrCode await_results(const smc_exec* exec, const smc_cuda_mailbox* ma
   constexpr unsigned polls_per_query = 1u << 17;
   const volatile posted_result* results = static_cast<posted_result*>(mailbox->host);
   for (int task = 0; task < tasks; task++) {
-    for (unsigned polls = 1; !results[task].ready; polls++) {
+    for (unsigned polls = 1; results[task] == not_posted; polls++) {
       if (polls % polls_per_query != 0) continue;
       const cudaError_t state = cudaStreamQuery(exec->stream);
       if (state == cudaErrorNotReady) continue;
       SMC_TRY(smc_cuda_check(exec->sunctx, state, "a reduction"));
-      if (!results[task].ready)
+      if (results[task] == not_posted)
         return SMC_FAIL(exec->sunctx, SUN_ERR_EXT_FAIL, "a kernel was lost");
     }
     std::atomic_thread_fence(std::memory_order_acquire);
-    values[task] = results[task].value;
+    const posted_result bits = results[task];
+    double value = 0;
+    memcpy(&value, &bits, sizeof value);
+    values[task] = value;
   }
   return SUN_SUCCESS;
 }

@@ -18,6 +18,7 @@ typedef struct index_list {
 } index_list;
 
 static int index_of(const index_list* list, int k) {
+  /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): entry numbers are never negative */
   return k < list->given ? list->indices[k] : k - list->given;
 }
 

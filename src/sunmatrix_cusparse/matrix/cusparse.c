@@ -96,13 +96,15 @@ static SUNErrCode spmv(smc_matrix* matrix, cusparseHandle_t handle, cusparseOper
   SMC_TRY(SMC_VENDOR(exec->sunctx, cusparseSpMV_bufferSize, handle, operation, &one,
                      content->spmat_descr, x, &zero, y, SMC_CUDA_REAL, CUSPARSE_SPMV_CSR_ALG1,
                      &bytes));
-  if (!content->dBufferMem || bytes > content->bufferSize) {
+  if (bytes > content->bufferSize) {
+    content->bufferSize = 0;
     smc_free(exec, &content->dBufferMem);
     SMC_TRY(smc_alloc(exec, bytes, &content->dBufferMem));
     content->bufferSize = bytes;
   }
+  void* buffer = content->dBufferMem ? content->dBufferMem->ptr : NULL;
   return SMC_VENDOR(exec->sunctx, cusparseSpMV, handle, operation, &one, content->spmat_descr, x,
-                    &zero, y, SMC_CUDA_REAL, CUSPARSE_SPMV_CSR_ALG1, content->dBufferMem->ptr);
+                    &zero, y, SMC_CUDA_REAL, CUSPARSE_SPMV_CSR_ALG1, buffer);
 }
 
 SUNErrCode smc_cusparse_multiply(smc_matrix* matrix, sunbooleantype transposed, sunrealtype* x,

@@ -25,11 +25,10 @@ static SUNErrCode try_behind_gate(const smc_guarded_operation* operation, sunboo
   smc_matrix* matrix = operation->matrix;
   const smc_exec* exec = &matrix->exec;
   smc_guard guard = {0};
-  if (!operation->prepared || !smc_guard_add(&guard, matrix, &matrix->pattern) ||
+  if (!operation->prepared || !matrix->gate || !smc_guard_add(&guard, matrix, &matrix->pattern) ||
       (operation->addend && !smc_guard_add(&guard, operation->addend, &matrix->addend_pattern))) {
     return SUN_SUCCESS;
   }
-  if (!matrix->gate) SMC_TRY(smc_alloc(exec, sizeof(int), &matrix->gate));
   guard.gate = matrix->gate->ptr;
   SMC_TRY(exec->backend->matrix->guard_begin(exec, &guard));
   const SUNErrCode launched = operation->launch(operation, guard.gate);
@@ -42,7 +41,9 @@ SUNErrCode smc_matrix_run_guarded(const smc_guarded_operation* operation) {
   sunbooleantype done = SUNFALSE;
   SMC_TRY(try_behind_gate(operation, &done));
   if (done) return SUN_SUCCESS;
-  SMC_TRY(smc_matrix_check_pattern(operation->matrix));
+  smc_matrix* matrix = operation->matrix;
+  SMC_TRY(smc_matrix_check_pattern(matrix));
+  if (!matrix->gate) SMC_TRY(smc_alloc(&matrix->exec, sizeof(int), &matrix->gate));
   if (operation->prepare) SMC_TRY(operation->prepare(operation));
   return operation->launch(operation, NULL);
 }

@@ -50,7 +50,7 @@ SMC_FORMULA int smc_reduce_inputs(smc_reduce_op op) {
   return 1 + (op >= SMC_REDUCE_DOT);
 }
 
-SMC_FORMULA sunrealtype smc_abs(sunrealtype x) {
+SMC_FORMULA sunrealtype smc_magnitude(sunrealtype x) {
   return (sunrealtype)fabs(x);
 }
 
@@ -62,13 +62,13 @@ SMC_FORMULA sunrealtype smc_map_entry(smc_map_op op, sunrealtype a, sunrealtype 
   case SMC_MAP_SCALE:
     return a * x;
   case SMC_MAP_ABS:
-    return smc_abs(x);
+    return smc_magnitude(x);
   case SMC_MAP_INVERT:
     return 1 / x;
   case SMC_MAP_ADD_CONST:
     return x + a;
   case SMC_MAP_COMPARE:
-    return smc_abs(x) >= a ? 1 : 0;
+    return smc_magnitude(x) >= a ? 1 : 0;
   case SMC_MAP_LINEAR_SUM:
     return a * x + b * y;
   case SMC_MAP_SCALED_SUM: /* with b = -1, a difference quotient that cancels before it scales */
@@ -80,8 +80,8 @@ SMC_FORMULA sunrealtype smc_map_entry(smc_map_op op, sunrealtype a, sunrealtype 
   case SMC_MAP_INVERT_OR_KEEP:
     return x != 0 ? 1 / x : y;
   case SMC_MAP_VIOLATION: /* of constraint x by y: +-2 demands that sign, +-1 also allows zero */
-    return (smc_abs(x) > SUN_RCONST(1.5) && x * y <= 0) ||
-                   (smc_abs(x) > SUN_RCONST(0.5) && x * y < 0)
+    return (smc_magnitude(x) > SUN_RCONST(1.5) && x * y <= 0) ||
+                   (smc_magnitude(x) > SUN_RCONST(0.5) && x * y < 0)
                ? 1
                : 0;
   }
@@ -98,7 +98,7 @@ SMC_FORMULA sunrealtype smc_reduce_term(smc_reduce_op op, sunrealtype x, sunreal
   switch (op) {
   case SMC_REDUCE_MAX_ABS:
   case SMC_REDUCE_SUM_ABS:
-    return smc_abs(x);
+    return smc_magnitude(x);
   case SMC_REDUCE_MIN:
     return x;
   case SMC_REDUCE_ANY_ZERO:

@@ -1,4 +1,6 @@
 /* The operations that return numbers. */
+#include <string.h>
+
 #include <sundials/sundials_math.h>
 
 #include "vector/operations.h"
@@ -7,6 +9,7 @@
  * each gets a reduction of its own. */
 enum { FEW_BLOCKS_RATIO = 8192 };
 
+/* The results start at zero. */
 typedef SUNErrCode (*reducer)(const smc_vector_family* family, smc_reduce_op op,
                               const smc_reduction* reduction, sunrealtype* results);
 
@@ -23,7 +26,7 @@ static SUNErrCode largest_of_few_blocks(const smc_vector_family* family,
     sunrealtype sums[SMC_MAX_TASKS];
     SMC_TRY(over_all_entries(family, SMC_REDUCE_SQUARES, &block, sums));
     for (int k = 0; k < block.count; k++) {
-      results[k] = smc_reduce_join(SMC_REDUCE_MAX_ABS, c ? results[k] : 0, sums[k]);
+      results[k] = smc_reduce_join(SMC_REDUCE_MAX_ABS, results[k], sums[k]);
       block.x[k] += block.length;
       block.y[k] += block.length;
     }
@@ -73,7 +76,9 @@ static SUNErrCode reduce_each(reducer reduce, smc_reduce_op op, int count, smc_o
       reduction.x[k] = smc_operand_data(x, first + k);
       reduction.y[k] = smc_operand_data(y, first + k);
     }
-    call.status = reduce(call.family, op, &reduction, results + first);
+    sunrealtype found[SMC_MAX_TASKS] = {0};
+    call.status = reduce(call.family, op, &reduction, found);
+    memcpy(results + first, found, reduction.count * sizeof *found);
   }
   for (int k = 0; k < count && call.status != SUN_SUCCESS; k++) results[k] = NAN;
   return call.status;

@@ -14,9 +14,11 @@ void fail_each_allocation(void (*scenario)(SUNMemoryHelper helper));
  * work when it is tried again with the same objects. */
 #define STEP(succeeds)                                                                             \
   do {                                                                                             \
-    if (!(succeeds)) {                                                                             \
+    const bool first_try = (succeeds);                                                             \
+    if (!first_try) {                                                                              \
       expect_fault_report(__FILE__, __LINE__);                                                     \
-      CHECK_MSG(succeeds, "the second try failed: %s", test_last_error());                         \
+      const bool second_try = (succeeds);                                                          \
+      CHECK_MSG(second_try, "the second try failed: %s", test_last_error());                       \
     }                                                                                              \
   } while (0)
 #define STEP_OK(call) STEP((call) == SUN_SUCCESS)

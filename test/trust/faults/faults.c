@@ -79,6 +79,10 @@ long allocations_so_far(void) {
   return ledger.allocations;
 }
 
+int allocations_alive(void) {
+  return ledger.live_count;
+}
+
 void expect_fault_report(const char* file, int line) {
   if (!ledger.unreported) test_fail(file, line, "failed by itself: %s", test_last_error());
   if (!strstr(test_last_error(), "memory")) {

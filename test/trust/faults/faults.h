@@ -33,5 +33,7 @@ void fail_each_allocation(void (*scenario)(SUNMemoryHelper helper));
 
 void expect_fault_report(const char* file, int line);
 long allocations_so_far(void);
+/* Those not yet freed. Each array on the device has a record on the host, so it counts too. */
+int allocations_alive(void);
 
 #endif

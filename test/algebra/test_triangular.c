@@ -86,6 +86,16 @@ TEST(solves_several_right_hand_sides) {
   check_every_option(5);
 }
 
+TEST(takes_right_hand_sides_up_to_its_limit) {
+  sample a = sample_new((recipe){.rows = 3, .cols = 3, .density = 1, .diagonal = 1});
+  SUNTriangularPlan plan = NULL;
+  check_setup(&a, SUNMAT_CUSPARSE_UPPER, 65535, &plan);
+  CHECK(SUNMatrix_cuSparse_TriangularSetup(a.matrix, SUNMAT_CUSPARSE_UPPER, 65536, &plan));
+  CHECK_ERROR("1 to 65535 right-hand sides");
+  SUNMatrix_cuSparse_DestroyTriangularPlan(&plan);
+  sample_free(&a);
+}
+
 TEST(needs_no_stored_diagonal_for_a_unit_triangle) {
   SUNTriangularPlan plan = NULL;
   for (int r = 0; r < recipe_count; r++) {

@@ -1,4 +1,6 @@
 /* Y = A X for several vectors. */
+#include <limits.h>
+
 #include "algebra/arguments.h"
 #include "algebra/kernels.h"
 #include "matrix/kernels.h"
@@ -11,6 +13,24 @@ static sunbooleantype suits_vendor(const smc_matrix* a, const sunrealtype* x,
                               (uintptr_t)a->rowptrs | (uintptr_t)a->colind;
   return a->exec.backend->algebra->multiply_vectors && a->content.nblocks == 1 &&
          a->pattern.nnz > 0 && addresses % ALIGNMENT == 0;
+}
+
+/* Given a million columns, cusparseSpMM reports success and leaves Y wrong. So each call gets no
+ * more than a grid's dimension, and no more entries than int counts. Powers of two keep alignment.
+ */
+static SUNErrCode multiply_by_vendor(smc_matrix* a, int count, const sunrealtype* x,
+                                     sunrealtype* y) {
+  enum { MOST_COLUMNS = 1 << 15, LEAST_COLUMNS = 4 };
+  const int64_t rows = a->pattern.rows;
+  const int64_t cols = a->pattern.cols;
+  int64_t step = MOST_COLUMNS;
+  while (step > LEAST_COLUMNS && step * (rows > cols ? rows : cols) > INT_MAX) step /= 2;
+  for (int64_t first = 0; first < count; first += step) {
+    const int columns = (int)(count - first < step ? count - first : step);
+    SMC_TRY(a->exec.backend->algebra->multiply_vectors(a, a->pattern.nnz, columns, x + first * cols,
+                                                       y + first * rows));
+  }
+  return SUN_SUCCESS;
 }
 
 static SUNErrCode multiply_one_by_one(const smc_matrix* a, int count, const sunrealtype* x,
@@ -46,6 +66,6 @@ SUNErrCode SUNMatrix_cuSparse_MultiplyVectors(SUNMatrix A, int count, const sunr
   SMC_TRY(smc_check_arrays(&a->exec, X, pieces * a->content.blockcols, Y,
                            pieces * a->content.blockrows, SUNFALSE));
   SMC_TRY(smc_matrix_check_pattern(a));
-  if (!suits_vendor(a, X, Y)) return multiply_one_by_one(a, count, X, Y);
-  return a->exec.backend->algebra->multiply_vectors(a, a->pattern.nnz, count, X, Y);
+  return suits_vendor(a, X, Y) ? multiply_by_vendor(a, count, X, Y)
+                               : multiply_one_by_one(a, count, X, Y);
 }

@@ -16,9 +16,8 @@ typedef struct smc_triangle {
   const int* rowptrs;
   const int* columns;
   const sunrealtype* values;
-  sunbooleantype upper;         /* which stored triangle, before any transposition */
+  sunbooleantype upper;
   sunbooleantype unit_diagonal; /* take ones, whatever is stored */
-  sunbooleantype transposed;    /* solve with the triangle's transpose */
   int right_hand_sides;         /* contiguous columns of b and x; 0 means 1 */
 } smc_triangle;
 

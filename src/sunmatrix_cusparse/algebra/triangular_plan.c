@@ -1,5 +1,6 @@
 /* The public triangular solver. It keeps the triangle as a plain CSR matrix of its own, sorted,
  * already transposed and with a full diagonal, which is the form that the back ends ask for. */
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -158,8 +159,16 @@ static SUNErrCode check_request(const smc_matrix* matrix, int options, int count
   if (options & ~ALL_OPTIONS) {
     return SMC_FAIL(sunctx, SUN_ERR_ARG_OUTOFRANGE, "%d is not a combination of options", options);
   }
-  if (count < 1) {
-    return SMC_FAIL(sunctx, SUN_ERR_ARG_OUTOFRANGE, "count is %d; it must be at least 1", count);
+  /* Within a grid's dimension and int's range, which cuSPARSE does not check for itself. */
+  enum { MOST_RIGHT_HAND_SIDES = 65535 };
+  const int64_t rows = (int64_t)matrix->content.nblocks * matrix->content.blockrows;
+  SMC_TRY(smc_check_csr_size(sunctx, rows, rows, rows));
+  const int most =
+      INT_MAX / rows < MOST_RIGHT_HAND_SIDES ? (int)(INT_MAX / rows) : MOST_RIGHT_HAND_SIDES;
+  if (count < 1 || count > most) {
+    return SMC_FAIL(sunctx, SUN_ERR_ARG_OUTOFRANGE,
+                    "count is %d; this matrix takes 1 to %d right-hand sides at a time", count,
+                    most);
   }
   return SUN_SUCCESS;
 }

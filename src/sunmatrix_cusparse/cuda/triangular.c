@@ -9,7 +9,6 @@ typedef struct cuda_triangular {
   smc_triangular base;
   cusparseHandle_t handle; /* our own, since the solver may outlive the matrix and its handle */
   cusparseSpMatDescr_t matrix;
-  cusparseOperation_t operation;
   SUNMemory buffer; /* holds the analysis, with a copy of the values */
 
   cusparseSpSVDescr_t vector_analysis;
@@ -23,12 +22,12 @@ static const sunrealtype one = 1;
 
 /* The arguments that all routines of a family begin with. */
 #define SPSV_ARGUMENTS(self)                                                                       \
-  (self)->handle, (self)->operation, &one, (self)->matrix, (self)->b_vector, (self)->x_vector,     \
-      SMC_CUDA_REAL, CUSPARSE_SPSV_ALG_DEFAULT, (self)->vector_analysis
+  (self)->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, (self)->matrix, (self)->b_vector,        \
+      (self)->x_vector, SMC_CUDA_REAL, CUSPARSE_SPSV_ALG_DEFAULT, (self)->vector_analysis
 #define SPSM_ARGUMENTS(self)                                                                       \
-  (self)->handle, (self)->operation, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, (self)->matrix,       \
-      (self)->b_matrix, (self)->x_matrix, SMC_CUDA_REAL, CUSPARSE_SPSM_ALG_DEFAULT,                \
-      (self)->matrix_analysis
+  (self)->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, CUSPARSE_OPERATION_NON_TRANSPOSE, &one,        \
+      (self)->matrix, (self)->b_matrix, (self)->x_matrix, SMC_CUDA_REAL,                           \
+      CUSPARSE_SPSM_ALG_DEFAULT, (self)->matrix_analysis
 
 static sunbooleantype has_one_column(const cuda_triangular* self) {
   return self->base.triangle.right_hand_sides == 1;
@@ -43,7 +42,6 @@ static SUNErrCode describe_triangle(SUNContext sunctx, cuda_triangular* self) {
   cusparseFillMode_t fill = t->upper ? CUSPARSE_FILL_MODE_UPPER : CUSPARSE_FILL_MODE_LOWER;
   cusparseDiagType_t diagonal =
       t->unit_diagonal ? CUSPARSE_DIAG_TYPE_UNIT : CUSPARSE_DIAG_TYPE_NON_UNIT;
-  self->operation = t->transposed ? CUSPARSE_OPERATION_TRANSPOSE : CUSPARSE_OPERATION_NON_TRANSPOSE;
   SMC_TRY(SMC_VENDOR(sunctx, cusparseCreateCsr, &self->matrix, t->rows, t->rows, t->nnz,
                      (void*)t->rowptrs, (void*)t->columns, (void*)t->values, CUSPARSE_INDEX_32I,
                      CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, SMC_CUDA_REAL));

@@ -30,27 +30,17 @@ static SUNErrCode refresh(const smc_exec* exec, smc_triangular* solver) {
   return SUN_SUCCESS;
 }
 
-/* x_i = (b_i - sum_j t_ij x_j) / t_ii, in place. A stored row is a column of the transpose, so
- * there the finished x_i is instead subtracted from the unknowns that depend on it. */
+/* x_i = (b_i - sum_j t_ij x_j) / t_ii, in place. */
 static void substitute(const host_triangular* self, sunrealtype* x) {
   const smc_triangle* t = &self->base.triangle;
-  const sunbooleantype forward = !t->upper == !t->transposed;
   for (int step = 0; step < t->rows; step++) {
-    const int row = forward ? step : t->rows - 1 - step;
+    const int row = t->upper ? t->rows - 1 - step : step;
     const int diagonal = self->diagonal[row];
     const int begin = t->upper ? diagonal + 1 : t->rowptrs[row];
     const int end = t->upper ? t->rowptrs[row + 1] : diagonal;
     sunrealtype value = x[row];
-    if (!t->transposed) {
-      for (int entry = begin; entry < end; entry++)
-        value -= t->values[entry] * x[t->columns[entry]];
-    }
-    if (!t->unit_diagonal) value /= t->values[diagonal];
-    x[row] = value;
-    if (t->transposed) {
-      for (int entry = begin; entry < end; entry++)
-        x[t->columns[entry]] -= t->values[entry] * value;
-    }
+    for (int entry = begin; entry < end; entry++) value -= t->values[entry] * x[t->columns[entry]];
+    x[row] = t->unit_diagonal ? value : value / t->values[diagonal];
   }
 }
 

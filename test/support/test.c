@@ -82,6 +82,8 @@ void test_check_close(const char* file, int line, const char* expression, double
 void test_check_error(const char* file, int line, const char* text) {
   if (!last_error[0] || !strstr(last_error, text))
     test_fail(file, line, "expected an error that says \"%s\"", text);
+  /* A SUNDIALS that was built with error checks refuses work until the code has been read. */
+  SUNContext_GetLastError(context);
 }
 
 static void record_error(int line, const char* function, const char* file, const char* message,

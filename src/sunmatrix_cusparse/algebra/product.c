@@ -71,10 +71,12 @@ static SUNErrCode take_imprint(const smc_exec* exec, const smc_matrix* matrix, i
 /* An empty pattern never matches, so that one which SUNMatZero wiped is always looked into. */
 static SUNErrCode matches(const smc_exec* exec, const smc_matrix* matrix, const imprint* copy,
                           sunbooleantype* same) {
-  *same = copy->indices && copy->rows == matrix->content.blockrows &&
-          copy->cols == matrix->content.blockcols && copy->nnz > 0 &&
-          copy->nnz <= matrix->content.blocknnz;
-  if (!*same) return SUN_SUCCESS;
+  *same = SUNFALSE;
+  if (!copy->indices || copy->rows != matrix->content.blockrows ||
+      copy->cols != matrix->content.blockcols || copy->nnz == 0 ||
+      copy->nnz > matrix->content.blocknnz) {
+    return SUN_SUCCESS;
+  }
   smc_guard guard = {.count = 1,
                      .comparisons = {{.rowptrs = matrix->rowptrs,
                                       .colind = matrix->colind,

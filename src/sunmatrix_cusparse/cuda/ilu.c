@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/vendor.h"
+#include "cuda/runtime.h"
 #include "precond/kernels.h"
 
 #ifdef SMC_HAVE_CSRILU02
@@ -44,7 +45,6 @@ static SUNErrCode analyse(const smc_exec* exec, const smc_factors* factors, smc_
 /* cusparseXcsrilu02_zeroPivot is not asked: it waits for the whole device, and misses NaN. */
 static SUNErrCode factor(const smc_exec* exec, const smc_factors* factors, smc_ilu_plan* opaque) {
   const cuda_plan* plan = (const cuda_plan*)opaque;
-  SMC_TRY(SMC_VENDOR(exec->sunctx, cusparseSetStream, plan->handle, exec->stream));
   return SMC_VENDOR(exec->sunctx, SMC_REAL(cusparse, csrilu02), ILU_ARGUMENTS(plan, factors),
                     CUSPARSE_SOLVE_POLICY_USE_LEVEL, plan->buffer->ptr);
 }
@@ -97,4 +97,18 @@ static void destroy(const smc_exec* exec, smc_ilu_plan* opaque) {
 
 #endif
 
-const smc_ilu_ops smc_cuda_ilu = {.analyse = analyse, .factor = factor, .destroy = destroy};
+static SUNErrCode create_stream(const smc_exec* exec, cudaStream_t* stream) {
+  return SMC_CUDA(exec, cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking));
+}
+
+static void destroy_stream(cudaStream_t stream) {
+  (void)cudaStreamDestroy(stream);
+}
+
+const smc_ilu_ops smc_cuda_ilu = {
+    .create_stream = create_stream,
+    .destroy_stream = destroy_stream,
+    .analyse = analyse,
+    .factor = factor,
+    .destroy = destroy,
+};

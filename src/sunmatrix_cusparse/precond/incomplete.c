@@ -10,6 +10,9 @@
 #include "precond/precond.h"
 
 typedef struct incomplete {
+  /* The preconditioner's exec in a stream of our own. cuSPARSE's analyses hold on to the stream
+   * that they were made in, and users may destroy theirs before the solver. */
+  smc_exec vendor;
   smc_factors factors;
   SUNMemory rowptrs;
   SUNMemory columns;
@@ -18,6 +21,18 @@ typedef struct incomplete {
   smc_triangular* lower;
   smc_triangular* upper;
 } incomplete;
+
+/* Between these two, work in our stream is ordered as if it ran in the matrix's. */
+static SUNErrCode enter(const smc_precond* precond) {
+  const incomplete* self = precond->state;
+  return smc_order(&precond->exec, precond->exec.stream, self->vendor.stream);
+}
+
+static SUNErrCode leave(const smc_precond* precond, SUNErrCode status) {
+  const incomplete* self = precond->state;
+  const SUNErrCode ordered = smc_order(&precond->exec, self->vendor.stream, precond->exec.stream);
+  return status != SUN_SUCCESS ? status : ordered;
+}
 
 static SUNErrCode repeat_pattern(const smc_precond* precond, const smc_selection* selection) {
   const smc_exec* exec = &precond->exec;
@@ -68,7 +83,12 @@ static SUNErrCode analyse(smc_precond* precond, const smc_matrix* matrix,
                                 .values = precond->values};
   /* cuSPARSE's analysis is handed the values too. */
   SMC_TRY(smc_zero(exec, precond->values, (size_t)nnz * sizeof(sunrealtype)));
-  return exec->backend->precond->ilu->analyse(exec, &self->factors, &self->plan);
+  const smc_ilu_ops* ilu = exec->backend->precond->ilu;
+  self->vendor = *exec;
+  self->vendor.stream = NULL;
+  if (ilu->create_stream) SMC_TRY(ilu->create_stream(exec, &self->vendor.stream));
+  SMC_TRY(enter(precond));
+  return leave(precond, ilu->analyse(&self->vendor, &self->factors, &self->plan));
 }
 
 /* A triangular solver's analysis takes in the values, so it waits for the first good factors. */
@@ -86,28 +106,37 @@ static SUNErrCode publish_triangle(const smc_exec* exec, const smc_factors* fact
 }
 
 static SUNErrCode factor(smc_precond* precond, int* bad_row) {
-  const smc_exec* exec = &precond->exec;
   incomplete* self = precond->state;
+  const smc_exec* vendor = &self->vendor;
   const sunbooleantype positive = precond->kind == &smc_precond_ic;
-  SMC_TRY(exec->backend->precond->ilu->factor(exec, &self->factors, self->plan));
+  SMC_TRY(enter(precond));
+  SMC_TRY(
+      leave(precond, vendor->backend->precond->ilu->factor(vendor, &self->factors, self->plan)));
   SMC_TRY(smc_precond_find_bad_row(precond, &self->factors, positive, bad_row));
   if (*bad_row >= 0) return SUN_SUCCESS;
-  SMC_TRY(publish_triangle(exec, &self->factors, SUNFALSE, &self->lower));
-  return publish_triangle(exec, &self->factors, SUNTRUE, &self->upper);
+  /* That check waited for the factors, so our stream needs no entering. */
+  SUNErrCode status = publish_triangle(vendor, &self->factors, SUNFALSE, &self->lower);
+  if (status == SUN_SUCCESS)
+    status = publish_triangle(vendor, &self->factors, SUNTRUE, &self->upper);
+  return leave(precond, status);
 }
 
 static SUNErrCode apply(smc_precond* precond, const sunrealtype* r, sunrealtype* z) {
   const incomplete* self = precond->state;
-  SMC_TRY(smc_triangular_solve(&precond->exec, self->lower, r, z));
-  return smc_triangular_solve(&precond->exec, self->upper, z, z);
+  SMC_TRY(enter(precond));
+  SUNErrCode status = smc_triangular_solve(&self->vendor, self->lower, r, z);
+  if (status == SUN_SUCCESS) status = smc_triangular_solve(&self->vendor, self->upper, z, z);
+  return leave(precond, status);
 }
 
 static void release(smc_precond* precond) {
   const smc_exec* exec = &precond->exec;
+  const smc_ilu_ops* ilu = exec->backend->precond->ilu;
   incomplete* self = precond->state;
-  smc_triangular_destroy(exec, &self->lower);
-  smc_triangular_destroy(exec, &self->upper);
-  if (self->plan) exec->backend->precond->ilu->destroy(exec, self->plan);
+  smc_triangular_destroy(&self->vendor, &self->lower);
+  smc_triangular_destroy(&self->vendor, &self->upper);
+  if (self->plan) ilu->destroy(&self->vendor, self->plan);
+  if (self->vendor.stream) ilu->destroy_stream(self->vendor.stream);
   smc_free(exec, &self->rowptrs);
   smc_free(exec, &self->columns);
   smc_free(exec, &self->values);

@@ -82,7 +82,7 @@ static int read_solver(const char* name) {
  * applies. */
 static void fill_defaults(options* o) {
   const bool symmetric = o->kind == ALLEN_CAHN;
-  if (o->size == 0) o->size = o->memory == SUNMEMTYPE_HOST ? 96 : symmetric ? 1024 : 600;
+  if (o->size == 0) o->size = o->memory == SUNMEMTYPE_HOST ? 64 : symmetric ? 1024 : 600;
   if (o->end == 0) o->end = symmetric ? 10 : 0.1;
   bool any_chosen = false;
   for (int k = 0; k < SOLVER_COUNT; k++) {

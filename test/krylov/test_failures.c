@@ -13,6 +13,14 @@
 
 #include "systems.h"
 
+/* With these checks, SUNDIALS' constructors stop at any error in the context, and then abandon the
+ * vectors that they have already cloned. */
+#ifdef SUNDIALS_ENABLE_ERROR_CHECKS
+static const bool sundials_checks_errors = true;
+#else
+static const bool sundials_checks_errors = false;
+#endif
+
 #define CHECK_REFUSED(condition, text)                                                             \
   do {                                                                                             \
     CHECK(condition);                                                                              \
@@ -173,7 +181,8 @@ TEST(the_constructor_refuses_bad_arguments) {
   CHECK(!SUNLinSol_SparseKrylov(f.x, f.A, 0, 0, 0, NULL));
   CHECK(!SUNLinSol_SparseKrylov(f.x, wide, 0, 0, 0, ctx));
   SUNLinearSolver after_an_error = SUNLinSol_SparseKrylov(f.x, f.A, 0, 0, 0, ctx);
-  CHECK(after_an_error);
+  CHECK_EQ(!after_an_error, sundials_checks_errors);
+  if (!after_an_error) CHECK_ERROR("earlier error");
   SUNLinSolFree(after_an_error);
   N_VDestroy(longer);
   SUNMatDestroy(foreign);
@@ -264,6 +273,7 @@ static SUNErrCode counted_dealloc(SUNMemoryHelper helper, SUNMemory memory, void
 static bool survive_failure(const fixture* plain, int method, int kind, SUNMemoryHelper helper,
                             long failing) {
   fixture f = *plain;
+  heap.outstanding = 0;
   heap.until_failure = -1;
   f.A = make_matrix(&f.s, helper);
   N_Vector y = N_VNew_Batch(1, f.length, test_memtype(), helper, test_context());
@@ -283,7 +293,7 @@ static bool survive_failure(const fixture* plain, int method, int kind, SUNMemor
   SUNLinSolFree(f.solver);
   N_VDestroy(y);
   SUNMatDestroy(f.A);
-  CHECK_EQ(heap.outstanding, 0);
+  if (f.solver || !sundials_checks_errors) CHECK_EQ(heap.outstanding, 0);
   return reached;
 }
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <klu.h>
 #include <nvector/nvector_serial.h>
-#include <sunlinsol/sunlinsol_klu.h>
 
 #include "systems.h"
 
@@ -45,19 +45,23 @@ TEST(the_smallest_systems) {
   }
 }
 
-static void solve_by_klu(const sparse* s, sunrealtype* b) {
-  SUNMatrix A = SUNSparseMatrix(s->rows, s->rows, s->nnz, CSR_MAT, test_context());
-  for (int row = 0; row <= s->rows; row++) SM_INDEXPTRS_S(A)[row] = s->rowptrs[row];
-  for (int entry = 0; entry < s->nnz; entry++) SM_INDEXVALS_S(A)[entry] = s->columns[entry];
-  memcpy(SM_DATA_S(A), s->values, s->nnz * sizeof *s->values);
-  N_Vector x = N_VMake_Serial(s->rows, b, test_context());
-  SUNLinearSolver klu = SUNLinSol_KLU(x, A, test_context());
+/* KLU reads rows as columns, hence the transposed solve. The caller frees the solution. */
+static double* solve_by_klu(const sparse* s, const sunrealtype* b) {
+  double* x = malloc(((size_t)s->rows + s->nnz) * sizeof *x);
+  CHECK(x);
+  double* values = x + s->rows;
+  for (int row = 0; row < s->rows; row++) x[row] = b[row];
+  for (int entry = 0; entry < s->nnz; entry++) values[entry] = s->values[entry];
+  klu_common common;
+  klu_defaults(&common);
   /* On unsorted rows, BTF's matching moves the pivots off the diagonal and costs seven digits. */
-  SUNLinSol_KLUGetCommon(klu)->btf = 0;
-  CHECK_OK(SUNLinSolInitialize(klu) || SUNLinSolSetup(klu, A) || SUNLinSolSolve(klu, A, x, x, 0));
-  SUNLinSolFree(klu);
-  N_VDestroy(x);
-  SUNMatDestroy(A);
+  common.btf = 0;
+  klu_symbolic* symbolic = klu_analyze(s->rows, s->rowptrs, s->columns, &common);
+  klu_numeric* numeric = klu_factor(s->rowptrs, s->columns, values, symbolic, &common);
+  CHECK(klu_tsolve(symbolic, numeric, s->rows, 1, x, &common));
+  klu_free_numeric(&numeric, &common);
+  klu_free_symbolic(&symbolic, &common);
+  return x;
 }
 
 /* The diagonal dominates by 0.2, so no error exceeds five times the residual. */
@@ -73,9 +77,10 @@ TEST(a_large_grid_matches_klu_and_stronger_preconditioners_iterate_less) {
     CHECK_OK(SUNLinSolSetup(f.solver, f.A));
     CHECK_OK(fixture_solve(&f, 10 * TIGHT));
     iterations[k] = SUNLinSolNumIters(f.solver);
-    solve_by_klu(&f.s, f.rhs);
+    double* expected = solve_by_klu(&f.s, f.rhs);
     sunrealtype* x = vector_to_host(f.x);
-    for (int row = 0; row < f.length; row++) CHECK_CLOSE(x[row], f.rhs[row], 50 * TIGHT);
+    for (int row = 0; row < f.length; row++) CHECK_CLOSE(x[row], expected[row], 50 * TIGHT);
+    free(expected);
     free(x);
     fixture_close(&f);
   }

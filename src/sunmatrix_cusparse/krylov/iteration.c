@@ -55,7 +55,13 @@ static SUNLinearSolver construct(const smc_krylov* krylov, N_Vector y, int maxl)
 }
 
 SUNErrCode smc_krylov_create_iteration(smc_krylov* krylov, N_Vector y, int maxl) {
+  const SUNErrCode earlier_error = SUNContext_PeekLastError(krylov->sunctx);
   SUNLinearSolver iteration = krylov->iteration = construct(krylov, y, maxl);
+  if (!iteration && earlier_error != SUN_SUCCESS) {
+    return SMC_FAIL(krylov->sunctx, earlier_error,
+                    "a SUNDIALS built with error checks makes no solver while the context holds an "
+                    "earlier error; SUNContext_GetLastError clears it");
+  }
   const sunbooleantype gmres = krylov->method == SUNKRYLOV_GMRES;
   if (iteration && has_work_vectors(krylov) && (!gmres || make_basis(iteration->content, y))) {
     SMC_TRY(SUNLinSolSetATimes(iteration, krylov, smc_krylov_operator));

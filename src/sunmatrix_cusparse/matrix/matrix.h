@@ -102,6 +102,9 @@ SUNErrCode smc_view_open(const smc_matrix* matrix, N_Vector v, int entries, cons
  * error paths may skip it. */
 SUNErrCode smc_view_close(const smc_matrix* matrix, const smc_view* view);
 
+/* y = A x by our own kernel, right after smc_matrix_check_pattern. Does not wait. */
+SUNErrCode smc_matrix_multiply_checked(smc_matrix* matrix, smc_view x, smc_view y);
+
 /* A cuSPARSE handle in the matrix's stream and in host pointer mode, and how to put it back. */
 typedef struct smc_cusparse {
   cusparseHandle_t handle;

@@ -65,6 +65,12 @@ static SUNErrCode launch_product(const smc_guarded_operation* operation, const i
   return matrix->exec.backend->matrix->multiply(&matrix->exec, &product, gate);
 }
 
+SUNErrCode smc_matrix_multiply_checked(smc_matrix* matrix, smc_view x, smc_view y) {
+  product_arguments arguments = {.x = x, .y = y};
+  const smc_guarded_operation operation = {.matrix = matrix, .arguments = &arguments};
+  return launch_product(&operation, NULL);
+}
+
 static sunbooleantype suits_cusparse(const smc_matrix* matrix, const product_arguments* arguments) {
   const uintptr_t addresses = (uintptr_t)arguments->x.data | (uintptr_t)arguments->y.data |
                               (uintptr_t)matrix->values | (uintptr_t)matrix->rowptrs |

@@ -104,10 +104,10 @@ TEST(checks_a_dae_to_the_tolerance_given) {
   pattern_free(&p);
 }
 
-/* A temperature beside traces: an Arrhenius rate, a quadratic sink, a saturating uptake with a tiny
- * constant, and a source that cancels a loss. Negative amounts are refused. */
+/* A temperature beside traces: an Arrhenius rate, a quadratic sink, a saturating uptake with a
+ * small constant, and a source that cancels a loss. Negative amounts are refused. */
 enum { STATES = 400, UNKNOWNS = 4 };
-#define SATURATION 1e-9
+#define SATURATION (1e6 * SUN_UNIT_ROUNDOFF)
 
 static int harsh_system(N_Vector u, N_Vector f, void* user_data) {
   (void)user_data;
@@ -139,6 +139,28 @@ static void harsh_jacobian(const sunrealtype* y, sunrealtype* entries) {
                            -6e7 * y[2],
                            -SATURATION / pow(SATURATION + y[3], 2)};
   for (int i = 0; i < 10; i++) entries[i] = (sunrealtype)values[i];
+}
+
+/* f = u / (K + u) with K = 1e-25, for u >= 0. */
+static int abrupt_system(N_Vector u, N_Vector f, void* user_data) {
+  (void)user_data;
+  N_VAddConst(u, SUN_RCONST(1e-25), f);
+  N_VDiv(u, f, f);
+  return 0;
+}
+
+TEST(does_not_judge_a_bend_that_is_sharper_than_its_steps) {
+  N_Vector u = N_VNew_Batch(1, 1, test_memtype(), NULL, test_context());
+  SUNMatrix J =
+      SUNMatrix_cuSparse_NewCSRWithMemory(1, 1, 1, test_memtype(), NULL, NULL, test_context());
+  N_VConst(0, u);
+  CHECK_OK(SUNMatrix_cuSparse_CopyToDevice(J, (sunrealtype[]){SUN_RCONST(1e25)}, (int[]){0, 1},
+                                           (int[]){0}));
+  SUNJacCheck check = {.log = stdout};
+  CHECK_OK(SUNMatrix_cuSparse_CheckJacSys(J, abrupt_system, u, NULL, &check));
+  CHECK_EQ(check.count, 0);
+  SUNMatDestroy(J);
+  N_VDestroy(u);
 }
 
 TEST(is_right_on_states_that_span_thirty_decades) {

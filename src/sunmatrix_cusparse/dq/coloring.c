@@ -39,6 +39,7 @@ static int pick_color(const smc_pattern* pattern, const workspace* work,
   for (const int* row = first; row < end; row++) {
     for (int k = pattern->rowptrs[*row]; k < pattern->rowptrs[*row + 1]; k++) {
       const int other = pattern->colind[k];
+      /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): a checked column is not negative */
       if (other < column) work->barred_for[coloring->color[other]] = column + 1;
     }
   }

@@ -4,6 +4,7 @@
  * block's largest component does the opposite. */
 #include "dq/probe.h"
 
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +12,8 @@
 #define FAR_RATIO 2.718
 #define TRUNCATION_SAFETY 4.0
 #define ROUNDING_SAFETY 64.0
+#define GRAIN_SAFETY 4.0
+#define LEVELLING 0.8
 
 enum { HOST_VECTORS = 7 };
 
@@ -70,19 +73,39 @@ static SUNErrCode evaluate(const smc_dq_probe* probe, int column, sunbooleantype
                   "the function returned %d when column %d was perturbed", flag, column);
 }
 
+/* The largest power of two that x is a multiple of; infinite for 0. */
+static double grain_of(double x) {
+  if (x == 0 || !isfinite(x)) return INFINITY;
+  int exponent = 0;
+  const uint64_t digits = (uint64_t)ldexp(frexp(fabs(x), &exponent), DBL_MANT_DIG);
+  return ldexp((double)(digits & -digits), exponent - DBL_MANT_DIG);
+}
+
+/* Large terms that cancel in f leave its changes as multiples of their last place. */
+static double cancellation_noise(double near_change, double far_change) {
+  const double grain = fmin(grain_of(near_change), grain_of(far_change));
+  return isinf(grain) ? 0 : GRAIN_SAFETY * grain;
+}
+
 static smc_dq_estimate extrapolate(const smc_dq_probe* probe, int64_t i, double near, double far) {
-  const double near_slope = ((double)probe->near_f[i] - probe->f[i]) / near;
-  const double far_slope = ((double)probe->far_f[i] - probe->f[i]) / far;
-  const double drift = far_slope - near_slope;
-  const double rounding = SUN_UNIT_ROUNDOFF * probe->magnitude[i] / fabs(near);
-  return (smc_dq_estimate){.value = near_slope - drift * near / (far - near),
-                           .error = TRUNCATION_SAFETY * fabs(drift) + ROUNDING_SAFETY * rounding};
+  const double near_change = (double)probe->near_f[i] - probe->f[i];
+  const double far_change = (double)probe->far_f[i] - probe->f[i];
+  const double drift = far_change / far - near_change / near;
+  const double value = near_change / near - drift * near / (far - near);
+  const double rounding = ROUNDING_SAFETY * SUN_UNIT_ROUNDOFF * probe->magnitude[i];
+  /* If f levels off within the step, its slope at the start may be anything. */
+  if (fabs(far_change * near / far) + rounding < LEVELLING * fabs(near_change)) {
+    return (smc_dq_estimate){value, INFINITY};
+  }
+  const double noise = fmax(rounding, cancellation_noise(near_change, far_change));
+  return (smc_dq_estimate){value, TRUNCATION_SAFETY * fabs(drift) + noise / fabs(near)};
 }
 
 /* The wide step wins if it is sharper and consistent, or if the narrow one left f untouched. */
 static sunbooleantype improves(smc_dq_estimate wide, smc_dq_estimate narrow) {
   if (!isfinite(wide.value)) return SUNFALSE;
   if (narrow.value == 0 && wide.value != 0 && wide.error < fabs(wide.value)) return SUNTRUE;
+  if (isinf(narrow.error)) return SUNFALSE;
   return wide.error < narrow.error && fabs(wide.value - narrow.value) <= wide.error + narrow.error;
 }
 

@@ -2,9 +2,9 @@
  * of the same name. It is here so that existing programs run unchanged. SUNLinSol_BatchLU takes the
  * same matrix and is much faster; NVIDIA has deprecated the routines behind this one.
  *
- * Setup only analyses the pattern, and does so again when its content changes. Every Solve factors
- * the values that the matrix holds then, and ignores its tolerance. A singular block is not
- * reported: its solution is meaningless. */
+ * Setup only analyses the pattern, and does so again when it or the active count changes. Every
+ * Solve factors the values that the matrix holds then, and ignores its tolerance. A singular block
+ * is not reported: its solution is meaningless. */
 #ifndef SUNLINSOL_CUSOLVERSP_BATCHQR_H
 #define SUNLINSOL_CUSOLVERSP_BATCHQR_H
 
@@ -69,8 +69,8 @@ SUNLinSolGetType_cuSolverSp_batchQR(SUNLinearSolver S);
 SUNMATRIX_CUSPARSE_EXPORT SUNLinearSolver_ID SUNLinSolGetID_cuSolverSp_batchQR(SUNLinearSolver S);
 SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNLinSolInitialize_cuSolverSp_batchQR(SUNLinearSolver S);
 
-/* Waits for the matrix's stream. Refuses an empty row or column, and spare entries in a matrix of
- * several blocks. */
+/* Waits for the matrix's stream, and refuses an empty row or column. Unsorted columns or spare
+ * entries cost a packed copy of the values. */
 SUNMATRIX_CUSPARSE_EXPORT int SUNLinSolSetup_cuSolverSp_batchQR(SUNLinearSolver S, SUNMatrix A);
 
 /* Includes a Setup. x may be b; otherwise b is left unchanged. */

@@ -94,7 +94,7 @@ static bool mirrored(int row, int column) {
   return scattered(column, row);
 }
 
-TEST_GPU(follows_a_new_pattern_and_unsorted_columns) {
+TEST_GPU(follows_a_new_pattern) {
   fixture f;
   set_up(&f, 20, scattered, 9);
   fill(&f);
@@ -102,7 +102,12 @@ TEST_GPU(follows_a_new_pattern_and_unsorted_columns) {
   swap_pattern(&f, mirrored);
   fill(&f);
   check_solve(&f);
+  tear_down(&f);
+}
 
+TEST_GPU(takes_unsorted_columns) {
+  fixture f;
+  set_up(&f, 20, scattered, 9);
   for (int row = 0; row < 20; row++) {
     int* first = f.pattern.colind + f.pattern.rowptrs[row];
     int* last = f.pattern.colind + f.pattern.rowptrs[row + 1] - 1;
@@ -131,8 +136,14 @@ TEST_GPU(follows_the_active_count) {
   tear_down(&f);
 }
 
-TEST_GPU(takes_plain_csr_with_spare_room) {
+TEST_GPU(takes_spare_room) {
   fixture f;
+  set_up(&f, 8, full, 50);
+  swap_pattern(&f, tridiagonal);
+  fill(&f);
+  check_solve(&f);
+  tear_down(&f);
+
   set_up(&f, 30, tridiagonal, 1);
   SUNMatDestroy(f.box.A);
   f.box.A = SUNMatrix_cuSparse_NewCSR(30, 30, 200, NULL, test_context());
@@ -186,10 +197,6 @@ TEST_GPU(refuses_what_cusolver_would_get_wrong) {
   fill(&f);
   CHECK_EQ(solve(&f), SUN_ERR_ARG_INCOMPATIBLE);
   CHECK_ERROR("column 2 has no entries");
-  swap_pattern(&f, tridiagonal);
-  fill(&f);
-  CHECK_EQ(solve(&f), SUN_ERR_ARG_INCOMPATIBLE);
-  CHECK_ERROR("spare entries");
 
   swap_pattern(&f, full);
   fill(&f);

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "cuda/batchqr.h"
+
 #define USE_BATCHLU "SUNLinSol_BatchLU has no such limit"
 
 /* NULL, after a report, unless S is one of these solvers. */
@@ -60,18 +62,72 @@ static SUNErrCode check_pattern(const smc_pattern* pattern, SUNContext sunctx) {
   return check_no_empty_column(pattern, sunctx);
 }
 
-static SUNErrCode analyse(smc_batchqr* solver, const smc_matrix* matrix) {
-  const size_t length = (size_t)matrix->content.nblocks * matrix->content.blockrows;
+typedef struct placed_column {
+  int column;
+  int position;
+} placed_column;
+
+static int by_column(const void* left, const void* right) {
+  return ((const placed_column*)left)->column - ((const placed_column*)right)->column;
+}
+
+static SUNErrCode sort_columns(smc_batchqr* solver) {
+  const smc_pattern* pattern = &solver->pattern;
+  const size_t nnz = pattern->nnz;
+  placed_column* entries = calloc(nnz, sizeof *entries);
+  int* table = entries ? calloc(2 * nnz, sizeof *table) : NULL;
+  if (!table) {
+    free(entries);
+    return SMC_OUT_OF_MEMORY(solver->exec.sunctx);
+  }
+  for (int k = 0; k < pattern->nnz; k++) entries[k] = (placed_column){pattern->colind[k], k};
+  for (int row = 0; row < pattern->rows; row++) {
+    const int first = pattern->rowptrs[row];
+    qsort(entries + first, pattern->rowptrs[row + 1] - first, sizeof *entries, by_column);
+  }
+  for (size_t k = 0; k < nnz; k++) {
+    table[k] = entries[k].column;
+    table[nnz + k] = entries[k].position;
+  }
+  const SUNErrCode status =
+      smc_alloc_from(&solver->exec, table, 2 * nnz * sizeof *table, &solver->sorted);
+  free(table);
+  free(entries);
+  return status;
+}
+
+static SUNErrCode prepare_packing(smc_batchqr* solver, const smc_matrix* matrix) {
+  const size_t nblocks = matrix->content.nblocks;
+  const int nnz = solver->pattern.nnz;
+  if (solver->pattern.sorted && (nblocks == 1 || nnz == matrix->content.blocknnz)) {
+    return SUN_SUCCESS;
+  }
+  SMC_TRY(sort_columns(solver));
+  SMC_TRY(smc_alloc(&solver->exec, nblocks * nnz * sizeof(sunrealtype), &solver->packed));
+  return smc_wait(&solver->exec); /* the analysis may read the columns outside the stream */
+}
+
+static void free_arrays(smc_batchqr* solver) {
   solver->content.workspace = NULL;
   smc_free(&solver->exec, &solver->workspace);
   smc_free(&solver->exec, &solver->rhs_copy);
+  smc_free(&solver->exec, &solver->sorted);
+  smc_free(&solver->exec, &solver->packed);
+}
+
+static SUNErrCode analyse(smc_batchqr* solver, const smc_matrix* matrix) {
+  const size_t length = (size_t)matrix->content.nblocks * matrix->content.blockrows;
+  solver->analysed_blocks = 0;
+  free_arrays(solver);
   SMC_TRY(check_pattern(&solver->pattern, solver->exec.sunctx));
+  SMC_TRY(prepare_packing(solver, matrix));
   SMC_TRY(smc_batchqr_analyse(solver, matrix));
   SMC_TRY(smc_alloc(&solver->exec, solver->content.workspace_size, &solver->workspace));
   SMC_TRY(smc_alloc(&solver->exec, length * sizeof(sunrealtype), &solver->rhs_copy));
   solver->content.workspace = solver->workspace->ptr;
   solver->content.first_factorize = SUNFALSE;
   solver->analysed_blocks = matrix->content.nblocks;
+  solver->analysed_blocknnz = matrix->content.blocknnz;
   return smc_wait(&solver->exec); /* the handle may be in another stream at the next call */
 }
 
@@ -84,18 +140,9 @@ static SUNErrCode setup(smc_batchqr* solver, SUNMatrix A, smc_matrix** result) {
   if (changed || status != SUN_SUCCESS) solver->analysed_blocks = 0;
   SMC_TRY(status);
   SMC_TRY(smc_batchqr_follow_stream(solver, matrix->exec.stream));
-  if (matrix->content.nblocks > solver->analysed_blocks) {
-    solver->analysed_blocks = 0;
-    SMC_TRY(analyse(solver, matrix));
-  }
-  /* cuSOLVER takes one number for both the entries of a block and the distance between blocks. */
-  if (matrix->content.nblocks == 1 || solver->pattern.nnz == matrix->content.blocknnz) {
-    return SUN_SUCCESS;
-  }
-  return SMC_FAIL(A->sunctx, SUN_ERR_ARG_INCOMPATIBLE,
-                  "batched QR cannot skip spare entries: each block has room for %d and the "
-                  "pattern uses %d; " USE_BATCHLU,
-                  matrix->content.blocknnz, solver->pattern.nnz);
+  const sunbooleantype current = matrix->content.nblocks == solver->analysed_blocks &&
+                                 matrix->content.blocknnz == solver->analysed_blocknnz;
+  return current ? SUN_SUCCESS : analyse(solver, matrix);
 }
 
 static SUNErrCode solve(smc_batchqr* solver, SUNMatrix A, N_Vector x, N_Vector b) {
@@ -112,6 +159,12 @@ static SUNErrCode solve(smc_batchqr* solver, SUNMatrix A, N_Vector x, N_Vector b
     const size_t length = (size_t)matrix->content.nblocks * matrix->content.blockrows;
     SMC_TRY(smc_copy(exec, solver->rhs_copy->ptr, rhs.data, length * sizeof(sunrealtype)));
     source = solver->rhs_copy->ptr;
+  }
+  if (solver->packed) {
+    const int nnz = solver->pattern.nnz;
+    SMC_TRY(smc_cuda_pack_values(exec, matrix->content.nblocks, matrix->content.blocknnz, nnz,
+                                 (const int*)solver->sorted->ptr + nnz, matrix->values,
+                                 solver->packed->ptr));
   }
   SMC_TRY(smc_batchqr_solve(solver, matrix, source, solution.data));
   SMC_TRY(smc_order(exec, exec->stream, matrix->exec.stream));
@@ -219,8 +272,7 @@ SUNErrCode SUNLinSolFree_cuSolverSp_batchQR(SUNLinearSolver S) {
   smc_batchqr* solver = solver_of(S);
   if (!solver) return SUN_ERR_ARG_WRONGTYPE;
   smc_batchqr_close(solver);
-  smc_free(&solver->exec, &solver->workspace);
-  smc_free(&solver->exec, &solver->rhs_copy);
+  free_arrays(solver);
   smc_pattern_free(&solver->pattern);
   smc_exec_destroy(&solver->exec);
   free(solver);

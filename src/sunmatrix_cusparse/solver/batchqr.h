@@ -11,10 +11,23 @@ typedef struct smc_batchqr {
   smc_exec exec; /* its stream is the cuSOLVER handle's */
   sunbooleantype owns_handle;
   smc_pattern pattern;
-  int analysed_blocks; /* how many the analysis has room for; 0 if there is none */
+  int analysed_blocks; /* an analysis holds for one batch size only; 0 if there is none */
+  int analysed_blocknnz;
   SUNMemory workspace;
   SUNMemory rhs_copy; /* cuSOLVER does not promise that x may be b */
+  /* cuSOLVER needs ascending columns and no room between blocks. For any other matrix it gets: */
+  SUNMemory sorted; /* the sorted columns, then the position in the matrix that each came from */
+  SUNMemory packed; /* the values in that order */
 } smc_batchqr;
+
+static inline const int* smc_batchqr_columns(const smc_batchqr* solver, const smc_matrix* matrix) {
+  return solver->sorted ? solver->sorted->ptr : matrix->colind;
+}
+
+static inline const sunrealtype* smc_batchqr_values(const smc_batchqr* solver,
+                                                    const smc_matrix* matrix) {
+  return solver->packed ? solver->packed->ptr : matrix->values;
+}
 
 /* Adopts the handle, or makes one if it is NULL. */
 SUNErrCode smc_batchqr_open(smc_batchqr* solver, struct cusolverSpContext* handle);
@@ -26,7 +39,7 @@ SUNErrCode smc_batchqr_follow_stream(smc_batchqr* solver, cudaStream_t preferred
  */
 SUNErrCode smc_batchqr_analyse(smc_batchqr* solver, const smc_matrix* matrix);
 
-/* Factors the matrix's values and solves, in the handle's stream. */
+/* Factors the values and solves, in the handle's stream. */
 SUNErrCode smc_batchqr_solve(smc_batchqr* solver, const smc_matrix* matrix, const sunrealtype* b,
                              sunrealtype* x);
 

@@ -32,11 +32,12 @@ SUNErrCode smc_batchqr_analyse(smc_batchqr* solver, const smc_matrix* matrix) {
   drop_analysis(solver);
   SMC_TRY(SMC_VENDOR(sunctx, cusolverSpCreateCsrqrInfo, &content->info));
   SMC_TRY(SMC_VENDOR(sunctx, cusolverSpXcsrqrAnalysisBatched, content->cusolver_handle, n, n, nnz,
-                     matrix->content.mat_descr, matrix->rowptrs, matrix->colind, content->info));
+                     matrix->content.mat_descr, matrix->rowptrs,
+                     smc_batchqr_columns(solver, matrix), content->info));
   return SMC_VENDOR(sunctx, SMC_REAL(cusolverSp, csrqrBufferInfoBatched), content->cusolver_handle,
-                    n, n, nnz, matrix->content.mat_descr, matrix->values, matrix->rowptrs,
-                    matrix->colind, matrix->content.nblocks, content->info, &content->internal_size,
-                    &content->workspace_size);
+                    n, n, nnz, matrix->content.mat_descr, smc_batchqr_values(solver, matrix),
+                    matrix->rowptrs, smc_batchqr_columns(solver, matrix), matrix->content.nblocks,
+                    content->info, &content->internal_size, &content->workspace_size);
 }
 
 SUNErrCode smc_batchqr_solve(smc_batchqr* solver, const smc_matrix* matrix, const sunrealtype* b,
@@ -44,8 +45,9 @@ SUNErrCode smc_batchqr_solve(smc_batchqr* solver, const smc_matrix* matrix, cons
   const int n = solver->pattern.rows;
   return SMC_VENDOR(solver->exec.sunctx, SMC_REAL(cusolverSp, csrqrsvBatched),
                     solver->content.cusolver_handle, n, n, solver->pattern.nnz,
-                    matrix->content.mat_descr, matrix->values, matrix->rowptrs, matrix->colind, b,
-                    x, matrix->content.nblocks, solver->content.info, solver->content.workspace);
+                    matrix->content.mat_descr, smc_batchqr_values(solver, matrix), matrix->rowptrs,
+                    smc_batchqr_columns(solver, matrix), b, x, matrix->content.nblocks,
+                    solver->content.info, solver->content.workspace);
 }
 
 void smc_batchqr_close(smc_batchqr* solver) {

@@ -60,10 +60,11 @@ static SUNErrCode check_shapes(const smc_matrix* a, const smc_matrix* b, const s
 
 static SUNErrCode take_imprint(const smc_exec* exec, const smc_matrix* matrix, int nnz,
                                imprint* copy) {
-  *copy = (imprint){matrix->content.blockrows, matrix->content.blockcols, nnz, NULL};
-  const size_t pointers = (size_t)copy->rows + 1;
-  SMC_TRY(smc_alloc(exec, (pointers + nnz) * sizeof(int), &copy->indices));
-  int* indices = copy->indices->ptr;
+  const size_t pointers = (size_t)matrix->content.blockrows + 1;
+  SUNMemory memory = NULL;
+  SMC_TRY(smc_alloc(exec, (pointers + nnz) * sizeof(int), &memory));
+  *copy = (imprint){matrix->content.blockrows, matrix->content.blockcols, nnz, memory};
+  int* indices = memory->ptr;
   SMC_TRY(smc_copy(exec, indices, matrix->rowptrs, pointers * sizeof(int)));
   return smc_copy(exec, indices + pointers, matrix->colind, nnz * sizeof(int));
 }

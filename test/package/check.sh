@@ -12,12 +12,12 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 cp "$root/test/package/consumer/CMakeLists.txt" .
 cp "$root/examples/robertson/robertson.c" main.c
-expected=$("$build/bin/robertson" host)
+expected=$("$build/bin/robertson")
 
 # check_program PROGRAM: it must print what the example in the build tree, a test itself, prints.
 check_program() {
   local output
-  output=$("$1" host)
+  output=$("$1") || fail "$1 failed"
   [[ $output == "$expected" ]] || fail "$1 printed: $output"
   echo "ok  $1"
 }

@@ -25,6 +25,10 @@ set(pkgconfig_dir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
 file(RELATIVE_PATH pkgconfig_to_includes ${pkgconfig_dir} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 cmake_path(SET sundials_library_dir NORMALIZE ${SUNDIALS_DIR}/../..)
 list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_include_dir)
+set(cuda_include_flag -isystem) # cusparse.h warns about its own deprecated types otherwise
+if(cuda_include_dir IN_LIST CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES)
+  set(cuda_include_flag -I) # which leaves the order of the system's folders alone
+endif()
 list(JOIN SMC_OPENMP_FLAGS " " optional_flags)
 if(SUNMATRIX_CUSPARSE_LINK_VENDOR)
   string(APPEND optional_flags " -lcusolver -lcusparse")

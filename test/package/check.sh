@@ -35,7 +35,7 @@ with_pkg_config() {
   local flags
   PKG_CONFIG_PATH=$(dirname "$(find "$2" -name sunmatrix_cusparse.pc)")
   read -ra flags < <(pkg-config --cflags --libs "${@:3}" sunmatrix_cusparse)
-  "${CC:-cc}" main.c -o "$1" "${flags[@]}" -lsundials_cvode -lm \
+  "${CC:-cc}" -Wall -Werror main.c -o "$1" "${flags[@]}" -lsundials_cvode -lm \
     -Wl,-rpath,"$(pkg-config --variable=libdir sunmatrix_cusparse):$deps/lib"
   check_program "$1"
 }

@@ -39,10 +39,16 @@ install_dependencies() {
 
 # configure FOLDER [CMAKE_OPTION...]
 configure() {
-  local folder=$1 generator=(-G Ninja)
+  local folder=$1 first_time=()
   shift
-  [[ -f $folder/CMakeCache.txt ]] && generator=()
-  cmake -S "$root" -B "$folder" "${generator[@]}" --log-level=WARNING -DSUNDIALS_ROOT="$deps" \
+  if [[ ! -f $folder/CMakeCache.txt ]]; then
+    first_time=(-G Ninja)
+    if [[ $root == *" "* ]]; then
+      echo "Leaving MPI out: Open MPI does not work from a path with a space in it." >&2
+      first_time+=(-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON)
+    fi
+  fi
+  cmake -S "$root" -B "$folder" "${first_time[@]}" --log-level=WARNING -DSUNDIALS_ROOT="$deps" \
     -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "$@" >&2
 }
 

@@ -13,6 +13,7 @@ enum { MOST_STEPS = 1000000 };
 typedef struct {
   kin_evaluator* evaluator;
   int cells;
+  double relative_tolerance, absolute_tolerance;
   SUNContext context;
   N_Vector states, densities;
   SUNMatrix matrix;
@@ -25,13 +26,22 @@ kin_settings kin_default_settings(void) {
 }
 
 /* The worst cell is one whose step ends in mid-ignition, where it heats by up to 1e10 K/s. The time
- * of that ignition is uncertain by up to a hundred times rtol * (time step), so a longer step needs
- * a tighter tolerance to end within 0.5 K. */
-static int set_tolerances(void* cvode, const kin_settings* settings, double time_step) {
+ * of that ignition is set by radicals that start from nothing, hence the small absolute tolerance.
+ * Its error is a share of the time step, so a longer step needs tighter tolerances. */
+static void choose_tolerances(batch* self, const kin_settings* settings, double time_step) {
   const double relative = fmax(1e-10, fmin(1e-7, 1e-12 / time_step));
-  return CVodeSStolerances(
-      cvode, settings->relative_tolerance > 0 ? settings->relative_tolerance : relative,
-      settings->absolute_tolerance > 0 ? settings->absolute_tolerance : 1e-6 * relative);
+  self->relative_tolerance =
+      settings->relative_tolerance > 0 ? settings->relative_tolerance : relative;
+  self->absolute_tolerance =
+      settings->absolute_tolerance > 0 ? settings->absolute_tolerance : 1e-6 * relative;
+}
+
+static int error_weights(N_Vector y, N_Vector weights, void* user_data) {
+  const batch* self = user_data;
+  const bool ok = self->evaluator->error_weights((size_t)N_VGetLength(y), self->relative_tolerance,
+                                                 self->absolute_tolerance, N_VGetData_Batch(y),
+                                                 N_VGetData_Batch(weights));
+  return ok ? 0 : -1;
 }
 
 static int evaluate(const batch* self, kin_evaluate function, N_Vector y, sunrealtype* result) {
@@ -73,9 +83,10 @@ static bool create_objects(batch* self, const kin_settings* settings, const kin_
 }
 
 static bool create_integrator(batch* self, const kin_settings* settings, sunrealtype time_step) {
+  choose_tolerances(self, settings, time_step);
   self->cvode = CVodeCreate(CV_BDF, self->context);
   if (!self->cvode || CVodeInit(self->cvode, rhs, 0, self->states) ||
-      set_tolerances(self->cvode, settings, time_step) || CVodeSetUserData(self->cvode, self) ||
+      CVodeWFtolerances(self->cvode, error_weights) || CVodeSetUserData(self->cvode, self) ||
       CVodeSetStopTime(self->cvode, time_step) ||
       CVodeSetLinearSolver(self->cvode, self->solver, self->matrix))
     return false;

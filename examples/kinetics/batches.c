@@ -5,10 +5,11 @@
 
 #include "io/support.h"
 
-/* All cells of a batch take the steps that its hardest cell needs. A GPU needs many cells to be
- * busy, and takes as many as make this many matrix entries, which needs a few gigabytes. The host
- * needs only enough to fill its vector registers, and gives each thread batches of its own. */
-enum { GPU_BATCH_ENTRIES = 1 << 27, HOST_BATCH_CELLS = 8 };
+/* All cells of a batch take the steps that its hardest cell needs, so a batch is best no larger
+ * than it takes to keep the processor busy. For a GPU that is this many matrix entries. The host
+ * needs only enough cells to fill its vector registers, and gives each thread batches of its own.
+ */
+enum { GPU_BATCH_ENTRIES = 1 << 24, HOST_BATCH_CELLS = 8 };
 
 typedef struct {
   kin_evaluator* evaluator;
@@ -70,7 +71,7 @@ bool kin_advance_in_batches(kin_evaluator* evaluator, const kin_options* options
   const bool on_host = evaluator->memory == SUNMEMTYPE_HOST;
   int limit = options->batch_cells;
   if (limit == 0)
-    limit = on_host ? HOST_BATCH_CELLS : GPU_BATCH_ENTRIES / evaluator->model->entries;
+    limit = on_host ? HOST_BATCH_CELLS : GPU_BATCH_ENTRIES / evaluator->model->entries + 1;
   job self = {.evaluator = evaluator,
               .settings = options->settings,
               .loaded = loaded,

@@ -59,6 +59,7 @@ static bool run_case(const kin_options* options, const kin_case* loaded, const k
 }
 
 static bool run(const kin_options* options, kin_ranks ranks) {
+  if (ranks.rank == 0 && !kin_cells_can_write(options->result_path)) return false;
   kin_case loaded;
   kin_model model = {0};
   const bool ok = kin_case_read(&loaded, options->case_path) &&

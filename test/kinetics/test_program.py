@@ -73,3 +73,5 @@ def test_files_that_cannot_be_opened(programs, data, tmp_path):
     missing = tmp_path / "no" / "file"
     assert f"cannot open {missing}" in run(programs, missing, tmp_path / "result").stderr
     assert f"cannot write {missing}" in run(programs, data / "version_1.case", missing).stderr
+    assert "not a regular file" in run(programs, data / "version_1.case", tmp_path).stderr
+    assert not list(tmp_path.iterdir())

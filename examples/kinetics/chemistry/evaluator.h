@@ -18,6 +18,9 @@ struct kin_evaluator {
   SUNMemoryType memory;
   kin_evaluate rhs;      /* writes model->unknowns numbers per cell */
   kin_evaluate jacobian; /* writes model->entries numbers per cell */
+  /* CVODE's error weights, 1 / (relative |y| + absolute), in one pass where CVODE takes four. */
+  bool (*error_weights)(size_t count, double relative, double absolute, const sunrealtype* states,
+                        sunrealtype* weights);
   void (*destroy)(kin_evaluator* self);
 };
 

@@ -11,6 +11,8 @@ namespace {
 
 constexpr int max_threads = 1024;
 constexpr int max_arrays = 16;
+constexpr size_t weight_threads = 256;
+constexpr size_t weights_per_thread = 4;
 
 using tile_kernel = void (*)(kin_model, int, int, int, int, double*, const sunrealtype*,
                              const sunrealtype*, sunrealtype*);
@@ -55,6 +57,18 @@ __global__ void __launch_bounds__(max_threads)
     }
     __syncthreads();
   }
+}
+
+/* A thread takes weights_per_thread entries, a block's width apart, and loads them all first. */
+__global__ void fill_error_weights(size_t count, double relative, double absolute,
+                                   const sunrealtype* states, sunrealtype* weights) {
+  const size_t first = size_t(blockIdx.x) * weight_threads * weights_per_thread + threadIdx.x;
+  double sizes[weights_per_thread];
+  for (size_t i = 0; i < weights_per_thread; i++)
+    sizes[i] = fabs(states[min(first + i * weight_threads, count - 1)]);
+  for (size_t i = 0; i < weights_per_thread; i++)
+    if (first + i * weight_threads < count)
+      weights[first + i * weight_threads] = 1 / (relative * sizes[i] + absolute);
 }
 
 bool succeeded(cudaError_t status, const char* action) {
@@ -102,8 +116,8 @@ int pitch_for(int lanes) {
 }
 
 /* Takes the widest tile of which a multiprocessor holds two, so that one computes while the other
- * waits at a barrier, and gives the tiles that it holds all the threads that its registers allow.
- */
+ * waits at a barrier. Below eight lanes a warp's workers diverge too much for that to pay. The
+ * tiles that a multiprocessor holds share all the threads that its registers allow. */
 template <bool Jacobian>
 bool plan_launch(cuda_evaluator* self, launch_plan& plan, int rows, const cudaDeviceProp& device) {
   const auto bytes_for = [rows](int lanes) { return sizeof(double) * rows * pitch_for(lanes); };
@@ -112,7 +126,7 @@ bool plan_launch(cuda_evaluator* self, launch_plan& plan, int rows, const cudaDe
                (bytes_for(lanes) + device.reservedSharedMemPerBlock));
   };
   plan.lanes = 32;
-  while (plan.lanes > 1 && tiles_held(plan.lanes) < 2) plan.lanes /= 2;
+  while (plan.lanes > 1 && tiles_held(plan.lanes) < (plan.lanes > 8 ? 2 : 1)) plan.lanes /= 2;
   const bool on_chip = bytes_for(plan.lanes) <= device.sharedMemPerBlockOptin;
   if (!on_chip) plan.lanes = 4; /* one memory sector per row */
   const int tiles = on_chip ? max(1, min(tiles_held(plan.lanes), 8)) : 1;
@@ -125,13 +139,7 @@ bool plan_launch(cuda_evaluator* self, launch_plan& plan, int rows, const cudaDe
     return allocate(self, reinterpret_cast<void**>(&plan.global_tables),
                     bytes_for(plan.lanes) * plan.resident_blocks);
   plan.shared_bytes = bytes_for(plan.lanes);
-  /* What the tables leave is cache, which the mechanism needs. */
-  const size_t used = tiles * (plan.shared_bytes + device.reservedSharedMemPerBlock);
-  const int percent = int((100 * used - 1) / device.sharedMemPerMultiprocessor + 1);
-  return succeeded(cudaFuncSetAttribute(plan.kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
-                                        percent),
-                   "reserve shared memory") &&
-         succeeded(cudaFuncSetAttribute(plan.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+  return succeeded(cudaFuncSetAttribute(plan.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                         int(device.sharedMemPerBlockOptin)),
                    "reserve shared memory");
 }
@@ -146,6 +154,13 @@ bool launch(kin_evaluator* base, int cells, const sunrealtype* densities, const 
       self->on_device, cells, plan.lanes, plan.pitch, plan.table_size, plan.global_tables,
       densities, states, result);
   return succeeded(cudaGetLastError(), "launch a chemistry kernel");
+}
+
+bool error_weights(size_t count, double relative, double absolute, const sunrealtype* states,
+                   sunrealtype* weights) {
+  const auto blocks = unsigned((count - 1) / (weight_threads * weights_per_thread) + 1);
+  fill_error_weights<<<blocks, weight_threads>>>(count, relative, absolute, states, weights);
+  return succeeded(cudaGetLastError(), "launch the kernel for error weights");
 }
 
 void destroy(kin_evaluator* base) {
@@ -166,8 +181,12 @@ bool current_device(cudaDeviceProp& device) {
 kin_evaluator* kin_cuda_evaluator(const kin_model* model) {
   auto* self = static_cast<cuda_evaluator*>(kin_allocate(1, sizeof(cuda_evaluator)));
   if (!self) return nullptr;
-  self->base = {model, SUNMEMTYPE_DEVICE, launch<&cuda_evaluator::rhs>,
-                launch<&cuda_evaluator::jacobian>, destroy};
+  self->base = {model,
+                SUNMEMTYPE_DEVICE,
+                launch<&cuda_evaluator::rhs>,
+                launch<&cuda_evaluator::jacobian>,
+                error_weights,
+                destroy};
   self->on_device = *model;
   cudaDeviceProp device;
   if (current_device(device) && upload_model(self) &&

@@ -5,6 +5,8 @@
 #include "chemistry/jacobian.h"
 #include "io/support.h"
 
+enum { FEWEST_FOR_THREADS = 32 };
+
 static kin_tile single_cell(double* table, int cell) {
   return (kin_tile){
       .table = table, .pitch = 1, .lanes = 1, .workers = 1, .first_cell = cell, .cells = 1};
@@ -14,7 +16,7 @@ static bool evaluate(const kin_model* model, bool jacobian, int cells, const sun
                      const sunrealtype* states, sunrealtype* result) {
   const int rows = jacobian ? model->rows.jacobian_count : model->rows.rhs_count;
   int failures = 0;
-#pragma omp parallel reduction(+ : failures) if (cells > 1)
+#pragma omp parallel reduction(+ : failures) if (cells >= FEWEST_FOR_THREADS)
   {
     double* table = kin_allocate((size_t)rows, sizeof *table);
     failures += !table;
@@ -42,6 +44,13 @@ static bool jacobian(kin_evaluator* self, int cells, const sunrealtype* densitie
   return evaluate(self->model, true, cells, densities, states, result);
 }
 
+static bool error_weights(size_t count, double relative, double absolute, const sunrealtype* states,
+                          sunrealtype* weights) {
+#pragma omp simd
+  for (size_t i = 0; i < count; i++) weights[i] = 1 / (relative * fabs(states[i]) + absolute);
+  return true;
+}
+
 static void destroy(kin_evaluator* self) {
   free(self);
 }
@@ -53,6 +62,7 @@ kin_evaluator* kin_host_evaluator(const kin_model* model) {
                             .memory = SUNMEMTYPE_HOST,
                             .rhs = rhs,
                             .jacobian = jacobian,
+                            .error_weights = error_weights,
                             .destroy = destroy};
   return self;
 }

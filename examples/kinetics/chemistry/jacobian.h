@@ -70,7 +70,9 @@ KIN_INLINE double kin_temperature_entry(const kin_model* model, kin_tile tile, i
   const kin_sums* sums = &model->heat_columns;
   const int species = model->mechanism.species_count;
   double absorbed = 0;
-  for (int i = sums->starts[j]; i < sums->starts[j + 1]; i++) {
+  const int end = sums->starts[j + 1];
+  KIN_UNROLL_SUM
+  for (int i = sums->starts[j]; i < end; i++) {
     const kin_term term = sums->terms[i];
     absorbed += term.weight * *kin_row(tile, term.row) *
                 *kin_row(tile, rows->reaction_energy + term.reaction);

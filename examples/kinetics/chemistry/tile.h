@@ -82,6 +82,7 @@ KIN_INLINE double kin_dot_rows(kin_tile tile, int left, int right, int count) {
 KIN_INLINE double kin_weighted_sum(kin_tile tile, const kin_sums* sums, int index) {
   const int end = sums->starts[index + 1];
   double sum = 0;
+  KIN_UNROLL_SUM
   for (int i = sums->starts[index]; i < end; i++) {
     const kin_term term = sums->terms[i];
     sum += term.weight * *kin_row(tile, term.row);

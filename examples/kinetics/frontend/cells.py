@@ -46,8 +46,6 @@ class Cells:
 def replacing(path: Path) -> Iterator[TextIO]:
     """A text file that takes the place of `path` only once it is complete."""
     path = path.resolve()
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not a regular file")
     draft = path.with_name(f"{path.name}.{os.getpid()}.part")
     try:
         with draft.open("w", encoding="utf-8", newline="") as file:

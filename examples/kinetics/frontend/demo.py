@@ -15,7 +15,8 @@ from . import case_file, mechanism, plot, reference, states_csv
 from .cells import Cells, InputError
 
 DEFAULT_CELLS = 2048
-SAMPLE_CELLS = 32
+EVEN_SAMPLE = 32
+BURNING_SAMPLE = 4
 
 
 def _count(text: str) -> int:
@@ -88,15 +89,16 @@ def _advance(options: argparse.Namespace, programs: Path, case: Path) -> Cells:
         result.unlink(missing_ok=True)
 
 
-def _choose_sample(before: Cells, after: Cells) -> NDArray[np.intp]:
-    """Evenly spaced cells, and the one whose temperature changed most."""
-    even = np.linspace(0, len(before) - 1, SAMPLE_CELLS).round().astype(np.intp)
-    return np.union1d(even, [np.abs(after.temperature - before.temperature).argmax()])
+def _choose_sample(gas: ct.Solution, after: Cells) -> NDArray[np.intp]:
+    """Evenly spaced cells, and those that end in mid-ignition, where errors are largest."""
+    even = np.linspace(0, len(after) - 1, EVEN_SAMPLE).round().astype(np.intp)
+    burning = np.argsort(reference.heat_release_rates(gas, after))[-BURNING_SAMPLE:]
+    return np.union1d(even, burning)
 
 
 def _output_path(options: argparse.Namespace, folder: Path) -> Path:
     output: Path = options.output or folder / "cells.csv"
-    if output.is_dir() or not output.parent.is_dir():
+    if (output.exists() and not output.is_file()) or not output.parent.is_dir():
         raise InputError(f"--output {output} is not a file name in an existing folder")
     if output.suffix.lower() == ".png":
         raise InputError(f"--output {output} would be replaced by the plot; name a .csv file")
@@ -120,7 +122,7 @@ def run(options: argparse.Namespace, programs: Path, folder: Path) -> bool:
         case.replace(folder / "last.case")
     states_csv.write_states(output, gas, after)
 
-    sample = _choose_sample(before, after)
+    sample = _choose_sample(gas, after)
     cantera = reference.advance(gas, before.select(sample), options.dt)
     deviation = reference.Deviation.between(after.select(sample), cantera)
     print(

@@ -86,6 +86,14 @@ def advance(
     return Cells(np.array(rows))
 
 
+def heat_release_rates(gas: ct.Solution, cells: Cells) -> Reals:
+    rates = np.empty(len(cells))
+    for cell, row in enumerate(cells.table):
+        gas.TDY = row[0], row[1], row[2:]
+        rates[cell] = gas.heat_release_rate
+    return rates
+
+
 @dataclass(frozen=True)
 class Deviation:
     """The largest differences between two sets of cells."""

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "io/support.h"
@@ -104,11 +105,32 @@ static void print_cells(FILE* file, const kin_cells* cells) {
   }
 }
 
+enum { DRAFT_PATH_SIZE = PATH_MAX + 32 };
+
+/* A new file beside `path`, to be renamed to it; so `path` must not be a device or a folder. */
+static FILE* open_draft(const char* path, char* draft) {
+  snprintf(draft, DRAFT_PATH_SIZE, "%s.%ld.part", path, (long)getpid());
+  struct stat existing;
+  const bool special = stat(path, &existing) == 0 && !S_ISREG(existing.st_mode);
+  FILE* file = special ? NULL : fopen(draft, "wx");
+  if (!file)
+    kin_fail("cannot write %s: %s", path, special ? "not a regular file" : strerror(errno));
+  return file;
+}
+
+bool kin_cells_can_write(const char* path) {
+  char draft[DRAFT_PATH_SIZE];
+  FILE* file = open_draft(path, draft);
+  if (!file) return false;
+  fclose(file);
+  remove(draft);
+  return true;
+}
+
 bool kin_cells_write(const kin_cells* cells, const char* path) {
-  char draft[PATH_MAX + 32];
-  snprintf(draft, sizeof draft, "%s.%ld.part", path, (long)getpid());
-  FILE* file = fopen(draft, "wx");
-  if (!file) return kin_fail("cannot write %s: %s", path, strerror(errno));
+  char draft[DRAFT_PATH_SIZE];
+  FILE* file = open_draft(path, draft);
+  if (!file) return false;
   print_cells(file, cells);
   const bool complete = !ferror(file);
   if (fclose(file) == 0 && complete && rename(draft, path) == 0) return true;

@@ -28,7 +28,9 @@ void kin_cells_scan(kin_cells* cells, kin_scanner* scanner, int species);
 
 bool kin_cells_read(kin_cells* cells, const char* path, int species);
 
-/* Replaces the file only once the new one is complete. */
+/* Replaces the file only once the new one is complete. Whether that can work is worth knowing
+ * before a long run. */
+bool kin_cells_can_write(const char* path);
 bool kin_cells_write(const kin_cells* cells, const char* path);
 
 typedef struct {

@@ -10,16 +10,17 @@ namespace smc::lu {
 namespace {
 
 /* The warp reads its blocks' values as one array, coalesced, and scatters them to their slots. */
-template <bool Alone>
+template <int Tail>
 __device__ void load_values(const smc_lu& lu, const smc_lu_input& input, divisor by_entries,
                             int64_t first_block, int blocks, real* work) {
-  constexpr int in_flight = 12;
+  constexpr bool alone = Tail > 0;
+  constexpr int in_flight = Tail >= 40 ? 36 : Tail >= 32 ? 20 : Tail > 0 ? 14 : 13;
   const int lane = threadIdx.x % SMC_WARP;
   const int entries = lu.shape.entries;
   const int total = blocks * entries;
   const real* values = input.values + first_block * input.stride;
   const auto* entry_slot = table<uint16_t>(lu, SMC_ENTRY_SLOT);
-  if (Alone) {
+  if (alone) {
     /* Start the later rounds' trip from memory now. */
     constexpr int line = 128 / sizeof(real);
     for (int e = in_flight * SMC_WARP + lane * line; e < entries; e += SMC_WARP * line) {
@@ -32,7 +33,7 @@ __device__ void load_values(const smc_lu& lu, const smc_lu_input& input, divisor
 #pragma unroll
     for (int u = 0; u < in_flight; u++) {
       const int index = base + u * SMC_WARP;
-      const int block = Alone ? 0 : by_entries.divide(index);
+      const int block = alone ? 0 : by_entries.divide(index);
       const int entry = index - block * entries;
       if (index >= total) continue;
       value[u] = __ldcg(values + static_cast<int64_t>(block) * input.stride + entry);
@@ -103,7 +104,7 @@ constexpr int most_threads = 4 * SMC_WARP;
 
 /* Thread blocks of most_threads that a multiprocessor's registers should hold. */
 constexpr int wanted_residents(int tail) {
-  return tail <= 16 ? 7 : tail <= 24 ? 5 : tail <= 32 ? 4 : tail <= 40 ? 3 : 2;
+  return tail == 0 ? 7 : tail <= 16 ? 6 : tail <= 24 ? 5 : tail <= 32 ? 4 : tail <= 40 ? 3 : 2;
 }
 
 template <int Tail>
@@ -127,9 +128,8 @@ __global__ void __launch_bounds__(most_threads, wanted_residents(Tail))
   const team t = {lane & (lanes - 1), lanes, work,
                   reinterpret_cast<int*>(first_values + lu.shape.n)};
 
-  load_values<(Tail > 0)>(lu, input, by_entries, first_block,
-                          static_cast<int>(min(int64_t{per_warp}, lu.blocks - first_block)),
-                          warp_work);
+  load_values<Tail>(lu, input, by_entries, first_block,
+                    static_cast<int>(min(int64_t{per_warp}, lu.blocks - first_block)), warp_work);
 #pragma unroll 4
   for (int i = t.rank; i < lu.shape.empty_slots; i += lanes) {
     work[__ldg(table<uint16_t>(lu, SMC_EMPTY_SLOTS) + i)] = 0;

@@ -3,6 +3,7 @@
  * The factors lie by rows, in shared memory if they fit and otherwise in their final place. For
  * each pivot, warps take the rows of its column in L and lanes the columns of its row in U. */
 #include "cuda/lu_store.cuh"
+#include "cuda/lu_wide_tail.cuh"
 
 namespace smc::lu {
 namespace {
@@ -12,19 +13,6 @@ constexpr int most_threads = 1024;
 __device__ real input_value(const smc_lu_input& input, const real* values, int source) {
   if (source == SMC_NONE) return 0;
   return fma(input.scale, values[source / 2], source % 2 ? input.shift : real(0));
-}
-
-/* The first position from `low` on whose column is j or more; `high` is known to qualify. */
-__device__ int search(const int* column, int low, int high, int j) {
-  while (low < high) {
-    const int middle = (low + high) / 2;
-    if (__ldg(column + middle) < j) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
 }
 
 /* The pivot's row stays unscaled until the end, which saves a barrier. */
@@ -80,8 +68,8 @@ __device__ bool factors_are_safe(const smc_lu& lu, const smc_lu_input& input, co
   return safe;
 }
 
-template <bool Staged>
-__global__ void __launch_bounds__(most_threads)
+template <bool Staged, bool WithTail>
+__global__ void __launch_bounds__(WithTail ? SMC_WIDE_TAIL_THREADS : most_threads)
     factor_kernel(const __grid_constant__ smc_lu lu, const __grid_constant__ smc_lu_input input,
                   smc_lu_outcome* outcome) {
   check_pattern(lu, input, outcome);
@@ -96,11 +84,15 @@ __global__ void __launch_bounds__(most_threads)
     work[p] = input_value(input, values, table<int>(lu, SMC_POSITION_SOURCE)[p]);
   }
   if (Staged && lu.shape.single) find_exponents(lu, t, fill, [] { __syncthreads(); });
-  for (int k = 0; k < lu.shape.n; k++) {
+  for (int k = 0; k < lu.shape.n - lu.shape.tail; k++) {
     __syncthreads();
     eliminate(lu, work, k);
   }
   __syncthreads();
+  if constexpr (WithTail) {
+    wide_tail().factor(lu, work, work + lu.shape.work_stride - 2 * SMC_WIDE_TAIL);
+    __syncthreads();
+  }
   normalise(lu, work);
   __syncthreads();
 
@@ -127,8 +119,10 @@ SUNErrCode factor_by_thread_blocks(const smc_exec* exec, const smc_lu& lu,
                                    const smc_lu_input& input, smc_lu_outcome* outcome) {
   const launch_shape shape = {lu.blocks, lu.shape.factor_lanes,
                               sizeof(real) * lu.shape.work_stride};
-  return launch(exec, lu.shape.kind == SMC_PLAN_STAGED ? factor_kernel<true> : factor_kernel<false>,
-                shape, lu, input, outcome);
+  const auto kernel = lu.shape.kind == SMC_PLAN_IN_PLACE ? factor_kernel<false, false>
+                      : lu.shape.tail > 0                ? factor_kernel<true, true>
+                                                         : factor_kernel<true, false>;
+  return launch(exec, kernel, shape, lu, input, outcome);
 }
 
 } // namespace smc::lu

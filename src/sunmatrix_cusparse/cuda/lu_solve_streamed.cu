@@ -59,14 +59,21 @@ template <class Stored, int Steps> struct chunk {
     for (int group = 0; group < groups; group++) {
       if (group * SMC_STEP_GROUP >= steps_left) return;
       const uint32_t word[] = {words[group].x, words[group].y, words[group].z, words[group].w};
+      /* Decoded beforehand, to keep that work out of the chain of dependent steps. */
+      real* target[SMC_STEP_GROUP];
+      const real* source[SMC_STEP_GROUP];
+#pragma unroll
+      for (int s = 0; s < SMC_STEP_GROUP; s++) {
+        constexpr int shrink = SMC_OFFSET_UNIT / sizeof(real);
+        target[s] = reinterpret_cast<real*>(x + (word[s] & (0x10000 - SMC_OFFSET_UNIT)) / shrink);
+        source[s] = reinterpret_cast<real*>(x + (word[s] >> 16) / shrink);
+      }
 #pragma unroll
       for (int s = 0; s < SMC_STEP_GROUP; s++) {
         const real factor = factors[group * SMC_STEP_GROUP + s];
-        real* target = reinterpret_cast<real*>(x + (word[s] & 0xfffc));
-        const real* source = reinterpret_cast<real*>(x + (word[s] >> 16 & 0xfffc));
-        if (word[s] & SMC_LOADS) sum = *target;
-        sum = word[s] & SMC_SUBTRACTS ? fma(-factor, *source, sum) : sum * factor;
-        if (word[s] & SMC_STORES) *target = sum;
+        if (word[s] & SMC_LOADS) sum = *target[s];
+        sum = word[s] & SMC_SUBTRACTS ? fma(-factor, *source[s], sum) : sum * factor;
+        if (word[s] & SMC_STORES) *target[s] = sum;
         __syncwarp();
       }
     }
@@ -107,8 +114,9 @@ struct tile_entries {
     return static_cast<const int16_t*>(lu.scales) + first_block * 2 * lu.shape.n;
   }
 
-  __device__ int exponent(int block, int index) const {
-    return __ldg(exponents() + block * 2 * lu.shape.n + index);
+  /* 2^-exponent */
+  __device__ double scale(int block, int index) const {
+    return __hiloint2double((1023 - __ldg(exponents() + block * 2 * lu.shape.n + index)) << 20, 0);
   }
 
   __device__ void fetch_exponents() const {
@@ -132,8 +140,7 @@ __device__ void load_right_side(const tile_entries& tile, const smc_view& b, rea
   __pipeline_wait_prior(0);
   if (Rounded) {
     tile.for_each(b, [&](int block, int entry) {
-      real& value = x[block * tile.lu.shape.x_stride + entry];
-      value = scalbn(value, -tile.exponent(block, entry));
+      x[block * tile.lu.shape.x_stride + entry] *= tile.scale(block, entry);
     });
   }
   __syncwarp();
@@ -147,12 +154,12 @@ __device__ void store_solution(const tile_entries& tile, const smc_lu_system& sy
     if (system.skip_rejected && tile.lu.rejected[tile.first_block + block]) return;
     const real value = x[block * tile.lu.shape.x_stride + (home ? home[entry] : entry)];
     *tile.address(system.x, block, entry) =
-        Rounded ? scalbn(value, -tile.exponent(block, tile.lu.shape.n + entry)) : value;
+        Rounded ? value * tile.scale(block, tile.lu.shape.n + entry) : value;
   });
 }
 
 template <class Stored, int Steps>
-__global__ void __launch_bounds__(4 * SMC_WARP)
+__global__ void __launch_bounds__(4 * SMC_WARP, Steps * sizeof(Stored) <= 32 ? 8 : 1)
     solve_kernel(const __grid_constant__ smc_lu lu, const __grid_constant__ smc_lu_system system,
                  divisor by_n, int tiles) {
   constexpr bool rounded = sizeof(Stored) < sizeof(real);
@@ -200,7 +207,11 @@ SUNErrCode solve_streamed(const smc_exec* exec, const smc_lu& lu, const smc_lu_s
   const int tiles = (lu.blocks - 1) / lu.shape.tile + 1;
   const launch_shape shape =
       shape_for_warps(tiles, sizeof(real) * lu.shape.tile * lu.shape.x_stride);
-  auto kernel = lu.shape.single ? solve_kernel<float, 8> : solve_kernel<real, 4>;
+  /* Few warps keep memory busy only by reading further ahead; many need the registers. */
+  const bool deep = lu.shape.few_solve_warps;
+  auto kernel = lu.shape.single
+                    ? (deep ? solve_kernel<float, 16> : solve_kernel<float, 8>)
+                    : (deep ? solve_kernel<real, 16> : solve_kernel<real, 2 * packet<real>::size>);
   return launch(exec, kernel, shape, lu, system, divisor(lu.shape.n), tiles);
 }
 

@@ -18,7 +18,8 @@ struct team {
   int* exponents; /* r, then c, by pivot */
 };
 
-constexpr int exponent_bound = 2200;
+/* 2^e is a normal double for |e| up to this. */
+constexpr int exponent_bound = 1022;
 
 /* Exponents that bring each row's, and then each column's, largest entry into [1, 2). */
 template <class Sync>
@@ -36,7 +37,7 @@ __device__ void find_exponents(const smc_lu& lu, const team& t, int slots, Sync 
       const int column = place[slot] & 0xffff;
       if (value == 0 || !isfinite(value)) continue;
       atomicMax(&t.exponents[pass ? n + column : row],
-                ilogb(value) - (pass ? t.exponents[row] : 0));
+                min(ilogb(value) - (pass ? t.exponents[row] : 0), exponent_bound));
     }
     sync();
   }

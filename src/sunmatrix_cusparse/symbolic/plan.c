@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Solve's steps hold 16-bit byte offsets into x. */
-enum { MAX_STREAMED_X_BYTES = 32 * 1024 };
+/* Solve's steps hold 16-bit offsets, and a few warps' x should fit in shared memory. */
+enum { MAX_STREAMED_ROWS = 4096 };
 
 void* smc_plan_new_table(smc_plan* plan, smc_plan_table table, size_t count, size_t element_bytes) {
   if (count == 0) count = 1;
@@ -64,9 +64,9 @@ static bool plan_warp(const smc_symbolic* symbolic, int* stream_of, smc_plan* pl
          add_slot_places(symbolic, stream_of, plan);
 }
 
-/* The factors, and for single precision two exponents a row. */
+/* The factors, two exponents a row for single precision, and two rows of the tail. */
 static int staged_reals(const smc_symbolic* symbolic) {
-  return symbolic->fill + 2 * symbolic->n;
+  return symbolic->fill + 2 * symbolic->n + 2 * SMC_WIDE_TAIL;
 }
 
 static bool plan_staged(const smc_symbolic* symbolic, const int* stream_of, smc_plan* plan) {
@@ -99,7 +99,7 @@ bool smc_plan_make(const smc_symbolic* symbolic, const smc_plan_request* request
       (smc_plan){.shape = {.n = symbolic->n, .entries = symbolic->entries, .fill = symbolic->fill}};
   if (request->machine.multiprocessors == 0) return smc_plan_host(symbolic, request, plan);
   if (!add_permutations(symbolic, plan)) return false;
-  if (symbolic->n * request->real_bytes <= MAX_STREAMED_X_BYTES &&
+  if (symbolic->n <= MAX_STREAMED_ROWS &&
       staged_reals(symbolic) * request->real_bytes <= request->machine.shared_per_block) {
     return plan_on_chip(symbolic, request, plan);
   }

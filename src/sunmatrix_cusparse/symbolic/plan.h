@@ -61,9 +61,9 @@ typedef enum smc_plan_table {
   SMC_PLAN_TABLES
 } smc_plan_table;
 
-/* A step of Solve is a word of two byte offsets into the block's x, with flags in their low bits:
- * the target's below and the source's above. */
-enum { SMC_LOADS = 1, SMC_STORES = 2, SMC_SUBTRACTS = 1 << 16 };
+/* A streamed step of Solve is a word of two offsets into the block's x, at SMC_OFFSET_UNIT for each
+ * entry: the source's above, and the target's below with the flags in its low bits. */
+enum { SMC_LOADS = 1, SMC_STORES = 2, SMC_SUBTRACTS = 4, SMC_OFFSET_UNIT = 8 };
 
 /* Flags of a factor step besides SMC_LOADS and SMC_STORES. */
 enum { SMC_UPDATES = 4, SMC_SCALES = 8, SMC_INVERTS = 16 };
@@ -82,6 +82,9 @@ enum {
       SMC_GRID_ROWS * SMC_BORDER_ROW_SLOTS + SMC_GRID_COLUMNS * SMC_BORDER_COLUMN_SLOTS,
   SMC_MIN_TAIL = 16,
   SMC_MAX_TAIL = 48,
+  /* A thread block's tail. */
+  SMC_WIDE_TAIL = 128,
+  SMC_WIDE_TAIL_THREADS = 512,
   SMC_HOST_TILE_BYTES = 32
 };
 
@@ -115,12 +118,13 @@ typedef struct smc_plan_shape {
   int solve_lanes;
   int solve_steps;
   int packet;
-  int x_stride; /* between blocks' x in shared memory; 0 if x does not fit there */
+  bool few_solve_warps; /* too few to fill the device */
+  int x_stride;         /* between blocks' x in shared memory; 0 if x does not fit there */
 
   int factor_lanes; /* that share a block */
   int factor_steps;
   int work_stride; /* reals of shared memory for each block */
-  int tail;        /* rows of the trailing block kept in registers: 0 or a multiple of 8 */
+  int tail;        /* rows of the trailing block that is kept in registers */
   int border;      /* pivots just before the tail whose updates to it are done in registers */
   int empty_slots;
 } smc_plan_shape;

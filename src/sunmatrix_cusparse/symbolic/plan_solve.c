@@ -95,12 +95,12 @@ static double streamed_time(const smc_plan_request* request, const smc_plan_shap
   if (x_bytes > machine->shared_per_block) return INFINITY;
   /* Loads in flight need a part of that memory as cache. */
   const double resident =
-      fmax(1, fmin(most_warps, 0.7 * machine->shared_per_multiprocessor / x_bytes));
+      fmax(1, fmin(most_warps, 0.55 * machine->shared_per_multiprocessor / x_bytes));
   const double warps = ceil((double)request->blocks / shape->tile) / machine->multiprocessors;
   const double tile_bytes = (double)shape->tile * shape->stream * SMC_PACKET_BYTES / shape->packet;
   const double streaming = warps * (tile_bytes + 2 * x_bytes) / bytes_per_ns;
   const double waiting = fmax(1, warps / resident) * shape->solve_steps * step_ns;
-  return fmax(streaming, waiting) + 0.1 * fmin(streaming, waiting);
+  return fmax(streaming, waiting) + 0.25 * fmin(streaming, waiting);
 }
 
 static bool shape_for_lanes(const smc_symbolic* symbolic, int lanes, substitution* s,
@@ -128,6 +128,9 @@ static bool choose_streamed_lanes(const smc_symbolic* symbolic, const smc_plan_r
       best_time = time;
     }
   }
+  const int few_warps = 8; /* for each multiprocessor */
+  shape->few_solve_warps =
+      request->blocks / (SMC_WARP / best) <= few_warps * request->machine.multiprocessors;
   return shape_for_lanes(symbolic, best, s, shape);
 }
 
@@ -137,7 +140,7 @@ static int interleaved(int step, int lane, int lanes, int group) {
 }
 
 static bool write_streamed_steps(const smc_symbolic* symbolic, const substitution* s,
-                                 int real_bytes, smc_plan* plan, int* stream_of) {
+                                 smc_plan* plan, int* stream_of) {
   const smc_plan_shape* shape = &plan->shape;
   const int lanes = shape->solve_lanes;
   const int padded = steps_in_multiples(s, SMC_STEP_GROUP) + SMC_SOLVE_READ_AHEAD;
@@ -149,8 +152,8 @@ static bool write_streamed_steps(const smc_symbolic* symbolic, const substitutio
       if (turn.position == SMC_NONE) continue;
       stream_of[turn.position] = interleaved(step, lane, lanes, shape->packet);
       words[interleaved(step, lane, lanes, SMC_STEP_GROUP)] =
-          (uint32_t)(turn.source * real_bytes) << 16 | (uint32_t)(turn.target * real_bytes) |
-          (uint32_t)turn.flags;
+          (uint32_t)(turn.source * SMC_OFFSET_UNIT) << 16 |
+          (uint32_t)(turn.target * SMC_OFFSET_UNIT) | (uint32_t)turn.flags;
     }
   }
   return words != NULL;
@@ -163,7 +166,7 @@ bool smc_plan_streamed_solve(const smc_symbolic* symbolic, const smc_plan_reques
       SMC_PACKET_BYTES / (request->single ? (int)sizeof(float) : request->real_bytes);
   const bool done = list_operations(symbolic, &s) &&
                     choose_streamed_lanes(symbolic, request, &s, &plan->shape) &&
-                    write_streamed_steps(symbolic, &s, request->real_bytes, plan, stream_of);
+                    write_streamed_steps(symbolic, &s, plan, stream_of);
   free_substitution(&s);
   return done;
 }

@@ -16,7 +16,7 @@ enum {
 /* Listed steps wait for each other, so they cost more where large blocks leave few warps resident.
  */
 static double operation_cost(const smc_symbolic* symbolic) {
-  return 0.5 * fmax(1, symbolic->fill / 1200.0);
+  return 0.5 * fmax(1, symbolic->fill / 1400.0);
 }
 
 static double border_cost(int tail) {
@@ -95,7 +95,8 @@ bool smc_plan_choose_warp(const smc_symbolic* symbolic, const smc_plan_request* 
 
   split best = best_split_with_tail(symbolic, 0);
   for (int tail = SMC_MIN_TAIL; tail <= SMC_MAX_TAIL; tail += SMC_GRID_COLUMNS) {
-    const split candidate = best_split_with_tail(symbolic, tail);
+    split candidate = best_split_with_tail(symbolic, tail);
+    if (tail == SMC_MAX_TAIL) candidate.cost *= 1.2; /* its registers leave fewer warps resident */
     if (candidate.cost < best.cost) best = candidate;
   }
   if (best.operations > MAX_LISTED_OPERATIONS) return false;

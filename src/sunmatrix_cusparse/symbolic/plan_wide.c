@@ -49,6 +49,11 @@ static int threads_for(const smc_symbolic* symbolic) {
 bool smc_plan_wide_factor(const smc_symbolic* symbolic, smc_plan* plan) {
   const int n = symbolic->n;
   plan->shape.factor_lanes = threads_for(symbolic);
+  if (plan->shape.kind == SMC_PLAN_STAGED &&
+      plan->shape.factor_lanes >= SMC_WIDE_TAIL_THREADS / 2) {
+    plan->shape.factor_lanes = SMC_WIDE_TAIL_THREADS;
+    plan->shape.tail = n < SMC_WIDE_TAIL ? n : SMC_WIDE_TAIL;
+  }
   return smc_plan_copy_table(plan, SMC_START, symbolic->start, n + 1) &&
          smc_plan_copy_table(plan, SMC_COLUMN, symbolic->column, symbolic->fill) &&
          smc_plan_copy_table(plan, SMC_DIAGONAL, symbolic->diagonal, n) &&

@@ -90,7 +90,7 @@ static void assign_lanes(scheduler* s, int operations_left) {
   for (int lane = 0; lane < s->lanes && s->ready_count > 0; lane++) {
     if (s->running[lane] == SMC_NONE) s->running[lane] = pop_ready(s);
   }
-  while (s->ready_count > 0 && 2 * urgency(s, s->ready[0]) > operations_left / s->lanes) {
+  while (s->ready_count > 0 && urgency(s, s->ready[0]) > operations_left / s->lanes) {
     int calmest = 0;
     for (int lane = 1; lane < s->lanes; lane++) {
       if (urgency(s, s->running[lane]) < urgency(s, s->running[calmest])) calmest = lane;

@@ -1,0 +1,109 @@
+/* The trailing block of a large, nearly dense pattern, factored in a thread block's registers.
+ *
+ * Lane c of warp w holds the tail's rows 16 i + w and columns 32 j + c. A pivot's column is thus
+ * within each warp, and only its row passes through shared memory. Pivots and their rows are left
+ * unscaled, as the rest of the kernel leaves them. */
+#ifndef SMC_CUDA_LU_WIDE_TAIL_CUH
+#define SMC_CUDA_LU_WIDE_TAIL_CUH
+
+#include "cuda/lu.cuh"
+
+namespace smc::lu {
+
+/* The first position from `low` on whose column is j or more; `high` is the last candidate. */
+__device__ inline int search(const int* column, int low, int high, int j) {
+  while (low < high) {
+    const int middle = (low + high) / 2;
+    if (__ldg(column + middle) < j) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+class wide_tail {
+public:
+  /* `pivot_rows` has room for two rows of the tail, which pivots use in turn. */
+  __device__ void factor(const smc_lu& lu, real* work, real* pivot_rows) {
+    for_each(lu,
+             [&](real& value, int position) { value = position == SMC_NONE ? 0 : work[position]; });
+    const int unused = SMC_WIDE_TAIL - lu.shape.tail;
+#pragma unroll
+    for (int group = 0; group < rows; group++) {
+#pragma unroll 1
+      for (int owner = max(0, unused - warps * group); owner < warps; owner++) {
+        eliminate(group, owner, pivot_rows + owner % 2 * SMC_WIDE_TAIL);
+      }
+    }
+    for_each(lu, [&](real& value, int position) {
+      if (position != SMC_NONE) work[position] = value;
+    });
+  }
+
+private:
+  static constexpr int warps = SMC_WIDE_TAIL_THREADS / SMC_WARP;
+  static constexpr int rows = SMC_WIDE_TAIL / warps;
+  static constexpr int columns = SMC_WIDE_TAIL / SMC_WARP;
+
+  /* Calls visit(register, its position or SMC_NONE). */
+  template <class Visit> __device__ void for_each(const smc_lu& lu, Visit visit) {
+    const int n = lu.shape.n;
+    const int* column = table<int>(lu, SMC_COLUMN);
+#pragma unroll
+    for (int i = 0; i < rows; i++) {
+      const int row = n - SMC_WIDE_TAIL + warps * i + warp;
+      const int begin = __ldg(table<int>(lu, SMC_START) + max(row, 0));
+      const int end = __ldg(table<int>(lu, SMC_START) + max(row, 0) + 1);
+#pragma unroll
+      for (int j = 0; j < columns; j++) {
+        const int wanted = n - SMC_WIDE_TAIL + SMC_WARP * j + lane;
+        int position = SMC_NONE;
+        if (row >= n - lu.shape.tail && wanted >= n - lu.shape.tail) {
+          position =
+              search(column, max(begin, end - (n - wanted)), min(end - 1, begin + wanted), wanted);
+          if (__ldg(column + position) != wanted) position = SMC_NONE;
+        }
+        visit(a[i][j], position);
+      }
+    }
+  }
+
+  /* The pivot in row 16 group + owner. Once unrolled, only `group` indexes registers. */
+  __device__ void eliminate(int group, int owner, real* pivot_row) {
+    const int from = group * warps / SMC_WARP;
+    const int pivot_lane = (group * warps + owner) % SMC_WARP;
+    if (warp == owner) {
+      const real inverse = 1 / __shfl_sync(all_lanes, a[group][from], pivot_lane);
+#pragma unroll
+      for (int j = 0; j < columns; j++) {
+        if (j < from) continue;
+        pivot_row[SMC_WARP * j + lane] = j > from || lane > pivot_lane ? a[group][j] * inverse : 0;
+      }
+    }
+    __syncthreads();
+    real right[columns];
+#pragma unroll
+    for (int j = 0; j < columns; j++) {
+      if (j >= from) right[j] = pivot_row[SMC_WARP * j + lane];
+    }
+#pragma unroll
+    for (int i = 0; i < rows; i++) {
+      if (i < group || (i == group && warp <= owner)) continue;
+      const real left = __shfl_sync(all_lanes, a[i][from], pivot_lane);
+#pragma unroll
+      for (int j = 0; j < columns; j++) {
+        if (j >= from) a[i][j] = fma(-left, right[j], a[i][j]);
+      }
+    }
+  }
+
+  const int lane = static_cast<int>(threadIdx.x) % SMC_WARP;
+  const int warp = static_cast<int>(threadIdx.x) / SMC_WARP;
+  real a[rows][columns];
+};
+
+} // namespace smc::lu
+
+#endif

@@ -3,7 +3,6 @@
 
 #include "algebra/arguments.h"
 #include "algebra/kernels.h"
-#include "matrix/kernels.h"
 
 /* cuSPARSE has no batch that shares its columns, and release 12 faults on less aligned arrays. */
 static sunbooleantype suits_vendor(const smc_matrix* a, const sunrealtype* x,
@@ -33,24 +32,14 @@ static SUNErrCode multiply_by_vendor(smc_matrix* a, int count, const sunrealtype
   return SUN_SUCCESS;
 }
 
-static SUNErrCode multiply_one_by_one(const smc_matrix* a, int count, const sunrealtype* x,
+static SUNErrCode multiply_one_by_one(smc_matrix* a, int count, const sunrealtype* x,
                                       sunrealtype* y) {
-  smc_product product = {
-      .nblocks = a->content.nblocks,
-      .rows = a->pattern.rows,
-      .cols = a->pattern.cols,
-      .nnz = a->pattern.nnz,
-      .stride = a->content.blocknnz,
-      .rowptrs = a->rowptrs,
-      .colind = a->colind,
-      .values = a->values,
-      .x = {.data = (sunrealtype*)x, .block_stride = a->pattern.cols, .entry_stride = 1},
-      .y = {.data = y, .block_stride = a->pattern.rows, .entry_stride = 1},
-  };
+  smc_view input = {.data = (sunrealtype*)x, .block_stride = a->pattern.cols, .entry_stride = 1};
+  smc_view output = {.data = y, .block_stride = a->pattern.rows, .entry_stride = 1};
   for (int vector = 0; vector < count; vector++) {
-    SMC_TRY(a->exec.backend->matrix->multiply(&a->exec, &product, NULL));
-    product.x.data += product.nblocks * product.x.block_stride;
-    product.y.data += product.nblocks * product.y.block_stride;
+    SMC_TRY(smc_matrix_multiply_checked(a, input, output));
+    input.data += a->content.nblocks * input.block_stride;
+    output.data += a->content.nblocks * output.block_stride;
   }
   return SUN_SUCCESS;
 }

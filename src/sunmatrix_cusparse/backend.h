@@ -43,19 +43,19 @@ struct smc_backend {
   const smc_triangular_kernels* triangular;
 };
 
-#define SMC_DECLARE_BACKEND(name, kind)                                                            \
+#define SMC_DECLARE_BACKEND(name)                                                                  \
   extern const smc_memory_ops smc_##name##_memory;                                                 \
-  extern const smc_vector_kernels smc_##name##_vector kind;                                        \
-  extern const smc_matrix_kernels smc_##name##_matrix kind;                                        \
-  extern const smc_lu_kernels smc_##name##_lu kind;                                                \
-  extern const smc_dq_kernels smc_##name##_dq kind;                                                \
-  extern const smc_precond_kernels smc_##name##_precond kind;                                      \
-  extern const smc_algebra_kernels smc_##name##_algebra kind;                                      \
-  extern const smc_triangular_kernels smc_##name##_triangular kind;                                \
+  extern const smc_vector_kernels smc_##name##_vector;                                             \
+  extern const smc_matrix_kernels smc_##name##_matrix;                                             \
+  extern const smc_lu_kernels smc_##name##_lu;                                                     \
+  extern const smc_dq_kernels smc_##name##_dq;                                                     \
+  extern const smc_precond_kernels smc_##name##_precond;                                           \
+  extern const smc_algebra_kernels smc_##name##_algebra;                                           \
+  extern const smc_triangular_kernels smc_##name##_triangular;                                     \
   extern const smc_backend smc_##name##_backend
 
-SMC_DECLARE_BACKEND(host, __attribute__((weak)));
-SMC_DECLARE_BACKEND(cuda, __attribute__((weak)));
+SMC_DECLARE_BACKEND(host);
+SMC_DECLARE_BACKEND(cuda);
 
 const smc_backend* smc_backend_of(SUNMemoryType type);
 

@@ -79,7 +79,7 @@ TEST(a_large_grid_matches_klu_and_stronger_preconditioners_iterate_less) {
     iterations[k] = SUNLinSolNumIters(f.solver);
     double* expected = solve_by_klu(&f.s, f.rhs);
     sunrealtype* x = vector_to_host(f.x);
-    for (int row = 0; row < f.length; row++) CHECK_CLOSE(x[row], expected[row], 50 * TIGHT);
+    for (int row = 0; row < f.s.rows; row++) CHECK_CLOSE(x[row], expected[row], 50 * TIGHT);
     free(expected);
     free(x);
     fixture_close(&f);

@@ -177,6 +177,24 @@ TEST(block_products_from_tiny_to_huge_blocks) {
   }
 }
 
+/* Row i has i entries, so rows of every width meet in one warp, as they do in chemistry. */
+TEST(block_products_with_uneven_rows) {
+  enum { ROWS = 140 };
+  static int rowptrs[ROWS + 1], colind[ROWS * ROWS / 2];
+  for (int rows = 7; rows <= ROWS; rows += 19) {
+    for (int row = 0; row < rows; row++) {
+      for (int k = 0; k < row; k++) colind[rowptrs[row] + k] = rows - 1 - k;
+      rowptrs[row + 1] = rowptrs[row] + row;
+    }
+    const sample a =
+        sample_with_pattern(rows < 100 ? 37 : 267, rows, rowptrs[rows], rowptrs, colind);
+    SUNMatrix A = sample_matrix(a);
+    check_product(A, a, SUNBATCH_CELL_MAJOR, 0);
+    check_product(A, a, SUNBATCH_SPECIES_MAJOR, HAVE_TRANSPOSED_PRODUCT);
+    SUNMatDestroy(A), sample_free(a);
+  }
+}
+
 TEST(csr_product_with_unaligned_vectors) {
   const sample a = sample_random((sample_options){.rows = 50, .cols = 31, .density = 0.2});
   SUNMatrix A = sample_matrix(a);

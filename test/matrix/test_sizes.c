@@ -78,6 +78,10 @@ TEST(rows_whose_square_overflows) {
   check_long_rows(3, 46341);
 }
 
+TEST(many_blocks_that_need_all_of_shared_memory) {
+  check_long_rows(301, 2000);
+}
+
 enum { HUGE_BLOCKS = 262144, HUGE_ROWS = 128, HUGE_PER_ROW = 64, HUGE_NNZ = 8192 };
 
 /* The values are all 1, but 3 in the last block. */

@@ -4,6 +4,6 @@
 #include "matrix/kernels.h"
 
 /* The CUDA back end's smc_matrix_kernels::multiply. */
-SUNErrCode smc_cuda_multiply(const smc_exec* exec, const smc_product* product, const int* gate);
+SUNErrCode smc_cuda_multiply(const smc_exec* exec, const smc_product* job, const int* gate);
 
 #endif

@@ -44,6 +44,6 @@ SUNErrCode smc_matrix_run_guarded(const smc_guarded_operation* operation) {
   smc_matrix* matrix = operation->matrix;
   SMC_TRY(smc_matrix_check_pattern(matrix));
   if (!matrix->gate) SMC_TRY(smc_alloc(&matrix->exec, sizeof(int), &matrix->gate));
-  if (operation->prepare) SMC_TRY(operation->prepare(operation));
+  SMC_TRY(operation->prepare(operation));
   return operation->launch(operation, NULL);
 }

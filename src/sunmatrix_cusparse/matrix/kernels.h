@@ -40,6 +40,15 @@ typedef struct smc_update {
   int64_t addend_period;
 } smc_update;
 
+/* A GPU thread's share of a row: the entries first, first + lanes, and so on below end. The row's
+ * `lanes` slots, a power of two, follow each other. */
+typedef struct smc_row_slot {
+  int first;
+  int end;
+  int row; /* in the row's first slot; otherwise -1 */
+  int lanes;
+} smc_row_slot;
+
 /* y = A x for each block. Entry e of a block is values[e], or values[source[e]] if that is given.
  */
 typedef struct smc_product {
@@ -51,6 +60,8 @@ typedef struct smc_product {
   const int* rowptrs;
   const int* colind;
   const int* source;
+  const smc_row_slot* slots; /* on the device only */
+  int64_t slot_count;
   const sunrealtype* values;
   smc_view x;
   smc_view y;

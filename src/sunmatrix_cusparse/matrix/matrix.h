@@ -27,6 +27,8 @@ typedef enum smc_table {
   SMC_TABLE_DIAGONAL,
   SMC_TABLE_SUM,
   SMC_TABLE_TRANSPOSE,
+  SMC_TABLE_SLOTS,
+  SMC_TABLE_TRANSPOSED_SLOTS,
   SMC_TABLE_COUNT
 } smc_table;
 
@@ -59,6 +61,7 @@ typedef struct smc_matrix {
   smc_pattern addend_pattern; /* of the B that SMC_TABLE_SUM was made for */
   int addend_blocknnz;        /* likewise */
   SUNMemory tables[SMC_TABLE_COUNT];
+  int64_t slot_counts[2];          /* the lengths of the last two */
   SUNMemory gate;                  /* see smc_matrix_kernels */
   cusparseSpMatDescr_t user_descr; /* callers may modify it, so Matvec has its own */
 } smc_matrix;

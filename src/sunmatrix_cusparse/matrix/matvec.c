@@ -15,6 +15,23 @@ typedef struct product_arguments {
   smc_view y;
 } product_arguments;
 
+static SUNErrCode prepare_slots(smc_matrix* matrix, sunbooleantype transposed, const int* rowptrs,
+                                int rows) {
+  SUNMemory* table = &matrix->tables[SMC_TABLE_SLOTS + transposed];
+  if (*table || !smc_on_device(&matrix->exec)) return SUN_SUCCESS;
+  return smc_make_row_slots(&matrix->exec, rowptrs, rows, table, &matrix->slot_counts[transposed]);
+}
+
+static SUNErrCode prepare_plain(const smc_guarded_operation* operation) {
+  smc_matrix* matrix = operation->matrix;
+  return prepare_slots(matrix, SUNFALSE, matrix->pattern.rowptrs, matrix->pattern.rows);
+}
+
+static sunbooleantype is_prepared(const smc_matrix* matrix, sunbooleantype transposed) {
+  if (transposed) return matrix->tables[SMC_TABLE_TRANSPOSE] != NULL; /* made after its slots */
+  return matrix->tables[SMC_TABLE_SLOTS] || !smc_on_device(&matrix->exec);
+}
+
 /* The transposed pattern as cols + 1 row pointers, nnz columns, and each entry's place in A. */
 static SUNErrCode prepare_transpose(const smc_guarded_operation* operation) {
   smc_matrix* matrix = operation->matrix;
@@ -36,8 +53,11 @@ static SUNErrCode prepare_transpose(const smc_guarded_operation* operation) {
       source[place] = e;
     }
   }
-  const SUNErrCode status = smc_alloc_from(&matrix->exec, rowptrs, size * sizeof *rowptrs,
-                                           &matrix->tables[SMC_TABLE_TRANSPOSE]);
+  SUNErrCode status = prepare_slots(matrix, SUNTRUE, rowptrs, pattern->cols);
+  if (status == SUN_SUCCESS) {
+    status = smc_alloc_from(&matrix->exec, rowptrs, size * sizeof *rowptrs,
+                            &matrix->tables[SMC_TABLE_TRANSPOSE]);
+  }
   free(rowptrs);
   return status;
 }
@@ -55,6 +75,11 @@ static SUNErrCode launch_product(const smc_guarded_operation* operation, const i
                          .values = matrix->values,
                          .x = arguments->x,
                          .y = arguments->y};
+  const SUNMemory slots = matrix->tables[SMC_TABLE_SLOTS + arguments->transposed];
+  if (slots) {
+    product.slots = slots->ptr;
+    product.slot_count = matrix->slot_counts[arguments->transposed];
+  }
   if (arguments->transposed) {
     product.rows = matrix->pattern.cols;
     product.cols = matrix->pattern.rows;
@@ -68,6 +93,7 @@ static SUNErrCode launch_product(const smc_guarded_operation* operation, const i
 SUNErrCode smc_matrix_multiply_checked(smc_matrix* matrix, smc_view x, smc_view y) {
   product_arguments arguments = {.x = x, .y = y};
   const smc_guarded_operation operation = {.matrix = matrix, .arguments = &arguments};
+  SMC_TRY(prepare_plain(&operation));
   return launch_product(&operation, NULL);
 }
 
@@ -95,12 +121,12 @@ static SUNErrCode multiply_views(smc_matrix* matrix, product_arguments* argument
                                    arguments->y.data);
     }
   }
-  const smc_guarded_operation operation = {
-      .matrix = matrix,
-      .prepared = !arguments->transposed || matrix->tables[SMC_TABLE_TRANSPOSE],
-      .prepare = arguments->transposed ? prepare_transpose : NULL,
-      .launch = launch_product,
-      .arguments = arguments};
+  const smc_guarded_operation operation = {.matrix = matrix,
+                                           .prepared = is_prepared(matrix, arguments->transposed),
+                                           .prepare = arguments->transposed ? prepare_transpose
+                                                                            : prepare_plain,
+                                           .launch = launch_product,
+                                           .arguments = arguments};
   return smc_matrix_run_guarded(&operation);
 }
 

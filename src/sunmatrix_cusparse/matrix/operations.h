@@ -40,13 +40,17 @@ typedef struct smc_guarded_operation {
   smc_matrix* matrix;
   const smc_matrix* addend; /* may be NULL; is held to matrix->addend_pattern */
   sunbooleantype prepared;  /* for the patterns as last checked */
-  /* Runs once matrix->pattern is current. May be NULL. */
+  /* Runs once matrix->pattern is current. */
   SUNErrCode (*prepare)(const struct smc_guarded_operation* operation);
   SUNErrCode (*launch)(const struct smc_guarded_operation* operation, const int* gate);
   void* arguments;
 } smc_guarded_operation;
 
 SUNErrCode smc_matrix_run_guarded(const smc_guarded_operation* operation);
+
+/* Makes the device's table of smc_row_slot for host row pointers. */
+SUNErrCode smc_make_row_slots(const smc_exec* exec, const int* rowptrs, int rows, SUNMemory* table,
+                              int64_t* count);
 
 /* The product of a CSR matrix by cusparseSpMV, on contiguous device arrays. */
 SUNErrCode smc_cusparse_multiply(smc_matrix* matrix, sunbooleantype transposed, sunrealtype* x,

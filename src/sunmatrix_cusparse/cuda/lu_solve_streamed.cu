@@ -109,22 +109,39 @@ struct tile_entries {
     return view.data + (first_block + block) * view.block_stride + entry * view.entry_stride;
   }
 
-  /* Each block has its rows' exponents, then its columns'. */
+  /* Each block has 2 n exponents, by place in x: its rows', then its columns'. */
   __device__ const int16_t* exponents() const {
     return static_cast<const int16_t*>(lu.scales) + first_block * 2 * lu.shape.n;
-  }
-
-  /* 2^-exponent */
-  __device__ double scale(int block, int index) const {
-    return __hiloint2double((1023 - __ldg(exponents() + block * 2 * lu.shape.n + index)) << 20, 0);
   }
 
   __device__ void fetch_exponents() const {
     constexpr int sector = 32 / sizeof(int16_t);
     for (int i = threadIdx.x % SMC_WARP * sector; i < blocks * 2 * lu.shape.n;
          i += SMC_WARP * sector) {
-      asm volatile("prefetch.global.L1 [%0];" ::"l"(exponents() + i));
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(exponents() + i));
     }
+  }
+
+  /* Multiplies x by 2^-exponent, starting at each block's exponent number `first`. */
+  __device__ void rescale(real* x, int first) const {
+    constexpr int in_flight = 8;
+    const int n = lu.shape.n;
+    for (int base = threadIdx.x % SMC_WARP; base < blocks * n; base += in_flight * SMC_WARP) {
+      int exponent[in_flight];
+#pragma unroll
+      for (int u = 0; u < in_flight; u++) {
+        const int index = min(base + u * SMC_WARP, blocks * n - 1);
+        exponent[u] = __ldg(exponents() + by_n.divide(index) * n + first + index);
+      }
+#pragma unroll
+      for (int u = 0; u < in_flight; u++) {
+        const int index = base + u * SMC_WARP;
+        if (index >= blocks * n) continue;
+        x[by_n.divide(index) * (lu.shape.x_stride - n) + index] *=
+            __hiloint2double((1023 - exponent[u]) << 20, 0);
+      }
+    }
+    __syncwarp();
   }
 };
 
@@ -138,23 +155,18 @@ __device__ void load_right_side(const tile_entries& tile, const smc_view& b, rea
   __pipeline_commit();
   if (Rounded) tile.fetch_exponents();
   __pipeline_wait_prior(0);
-  if (Rounded) {
-    tile.for_each(b, [&](int block, int entry) {
-      x[block * tile.lu.shape.x_stride + entry] *= tile.scale(block, entry);
-    });
-  }
   __syncwarp();
+  if (Rounded) tile.rescale(x, 0);
 }
 
 template <bool Rounded>
-__device__ void store_solution(const tile_entries& tile, const smc_lu_system& system,
-                               const real* x) {
+__device__ void store_solution(const tile_entries& tile, const smc_lu_system& system, real* x) {
+  if (Rounded) tile.rescale(x, tile.lu.shape.n);
   const int* home = table<int>(tile.lu, SMC_HOME_OF_COLUMN);
   tile.for_each(system.x, [&](int block, int entry) {
     if (system.skip_rejected && tile.lu.rejected[tile.first_block + block]) return;
-    const real value = x[block * tile.lu.shape.x_stride + (home ? home[entry] : entry)];
     *tile.address(system.x, block, entry) =
-        Rounded ? value * tile.scale(block, tile.lu.shape.n + entry) : value;
+        x[block * tile.lu.shape.x_stride + (home ? home[entry] : entry)];
   });
 }
 

@@ -80,8 +80,9 @@ __device__ bool store_stream(const smc_lu& lu, const team& t, int64_t block, Slo
     const int n = lu.shape.n;
     int16_t* exponents = static_cast<int16_t*>(lu.scales) + block * 2 * n;
     for (int k = t.rank; k < n; k += t.size) {
-      exponents[table<int>(lu, SMC_ROW_OF)[k]] = static_cast<int16_t>(t.exponents[k]);
-      exponents[n + table<int>(lu, SMC_COLUMN_OF)[k]] = static_cast<int16_t>(t.exponents[n + k]);
+      const int home = table<int>(lu, SMC_ROW_OF)[k];
+      exponents[home] = static_cast<int16_t>(t.exponents[k]);
+      exponents[n + home] = static_cast<int16_t>(t.exponents[n + k]);
     }
   }
   return poison == 0;

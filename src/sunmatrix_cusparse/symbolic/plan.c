@@ -27,10 +27,7 @@ int smc_plan_skewed_stride(int reals, int lanes) {
 
 static bool add_permutations(const smc_symbolic* symbolic, smc_plan* plan) {
   const int n = symbolic->n;
-  if (!smc_plan_copy_table(plan, SMC_ROW_OF, symbolic->row_of, n) ||
-      !smc_plan_copy_table(plan, SMC_COLUMN_OF, symbolic->column_of, n)) {
-    return false;
-  }
+  if (!smc_plan_copy_table(plan, SMC_ROW_OF, symbolic->row_of, n)) return false;
   if (memcmp(symbolic->row_of, symbolic->column_of, (size_t)n * sizeof(int)) == 0) return true;
   int* home = smc_plan_new_table(plan, SMC_HOME_OF_COLUMN, (size_t)n, sizeof(int));
   for (int k = 0; home && k < n; k++) home[symbolic->column_of[k]] = symbolic->row_of[k];

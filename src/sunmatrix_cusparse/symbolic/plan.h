@@ -27,9 +27,8 @@ typedef enum smc_plan_kind {
 
 /* A "slot" is a place in a factor kernel's work array: a position, except under SMC_PLAN_WARP. */
 typedef enum smc_plan_table {
-  /* int, as in smc_symbolic. For all kinds on the device. */
-  SMC_ROW_OF,
-  SMC_COLUMN_OF,
+  /* For all kinds on the device. */
+  SMC_ROW_OF,         /* int, as in smc_symbolic */
   SMC_HOME_OF_COLUMN, /* int: the row whose pivot is in each column; absent if all are diagonal */
   SMC_SOLVE_STEPS,    /* [step / 4][lane][step % 4] of uint32_t; in place, smc_gather_step */
   SMC_SLOT_PLACE,     /* uint32_t: each slot's row << 16 | column; only for single precision */

@@ -1,6 +1,8 @@
 # Finds what the library needs, and asks what these versions offer. Sets SMC_FEATURES.
 
 find_package(CUDAToolkit 12 REQUIRED)
+# CMake takes this folder for one that the loader knows when it links CUDA code; it often is not.
+list(APPEND CMAKE_BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
 find_package(Threads REQUIRED)
 if(SUNMATRIX_CUSPARSE_OPENMP)
   find_package(OpenMP COMPONENTS C)

@@ -58,7 +58,6 @@ set_target_properties(
              SOVERSION ${PROJECT_VERSION_MAJOR}
              LINK_DEPENDS ${version_script}
              INSTALL_RPATH_USE_LINK_PATH ON)
-set_property(TARGET sunmatrix_cusparse APPEND PROPERTY BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
 set_property(TARGET sunmatrix_cusparse APPEND PROPERTY INSTALL_RPATH $ORIGIN ${CUDAToolkit_LIBRARY_DIR})
 set(SMC_LIBRARIES sunmatrix_cusparse)
 

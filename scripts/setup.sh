@@ -7,6 +7,7 @@ deps=$root/.deps
 build=$root/build
 cuda_packages=(cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static libcusparse-dev libcusolver-dev
   libcublas-dev libcurand-dev)
+without_mpi=(-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON)
 
 fail() {
   echo "${0##*/}: $*" >&2
@@ -45,7 +46,7 @@ configure() {
     first_time=(-G Ninja)
     if [[ $root == *" "* ]]; then
       echo "Leaving MPI out: Open MPI does not work from a path with a space in it." >&2
-      first_time+=(-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON)
+      first_time+=("${without_mpi[@]}")
     fi
   fi
   cmake -S "$root" -B "$folder" "${first_time[@]}" --log-level=WARNING -DSUNDIALS_ROOT="$deps" \

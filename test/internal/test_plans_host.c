@@ -6,7 +6,7 @@
 
 enum { MAX_N = 120 };
 
-static const smc_machine h100 = {132, 228 * 1024, 227 * 1024};
+static const smc_machine h100 = {132, 228 * 1024, 227 * 1024, 50 << 20};
 
 typedef struct {
   int start[MAX_N + 1];
@@ -145,7 +145,7 @@ TEST(large_batches_pad_their_factors_by_a_quarter_at_most) {
 }
 
 TEST(plans_fit_the_shared_memory_of_small_gpus_too) {
-  const smc_machine turing = {40, 64 * 1024, 64 * 1024};
+  const smc_machine turing = {40, 64 * 1024, 64 * 1024, 4 << 20};
   for (int trial = 0; trial < 100; trial++) {
     sample* s = analyse_random(test_random_int(1, MAX_N), test_random_real(0, 30), 0);
     const smc_plan_shape shape = shape_for(s, turing, 1 << trial % 20);

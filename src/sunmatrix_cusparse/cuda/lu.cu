@@ -9,7 +9,8 @@ namespace {
 SUNErrCode describe(const smc_exec* exec, smc_machine* machine) {
   const smc_cuda_device* device = nullptr;
   SMC_TRY(SMC_CUDA(exec, smc_cuda_current_device(&device)));
-  *machine = {device->multiprocessors, device->shared_per_multiprocessor, device->shared_per_block};
+  *machine = {device->multiprocessors, device->shared_per_multiprocessor, device->shared_per_block,
+              device->cache_bytes};
   return SUN_SUCCESS;
 }
 

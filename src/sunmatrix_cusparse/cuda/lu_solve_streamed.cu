@@ -3,36 +3,12 @@
  * A lane owns one schedule lane of one block. It reads its factors and steps a chunk ahead of the
  * arithmetic, in the order they are stored, so the kernel runs at the speed of memory. */
 #include "cuda/lu.cuh"
+#include "cuda/lu_loads.cuh"
 
 #include <cuda_pipeline_primitives.h>
 
 namespace smc::lu {
 namespace {
-
-/* Factors are read once, so they bypass L1 and leave it to the steps. The loads are typed and zero
- * what they skip: any move of a loaded value would wait for it, and end the reading ahead. */
-__device__ inline void load_packet(const double* source, bool wanted, double* values) {
-  const double2 loaded = wanted ? __ldcg(reinterpret_cast<const double2*>(source)) : double2{};
-  values[0] = loaded.x;
-  values[1] = loaded.y;
-}
-
-__device__ inline void load_packet(const float* source, bool wanted, float* values) {
-  const float4 loaded = wanted ? __ldcg(reinterpret_cast<const float4*>(source)) : float4{};
-  values[0] = loaded.x;
-  values[1] = loaded.y;
-  values[2] = loaded.z;
-  values[3] = loaded.w;
-}
-
-/* The compiler would delay a plain load until its use. */
-__device__ inline uint4 load_now(const uint4* source) {
-  uint4 loaded;
-  asm volatile("ld.global.ca.v4.u32 {%0, %1, %2, %3}, [%4];"
-               : "=r"(loaded.x), "=r"(loaded.y), "=r"(loaded.z), "=r"(loaded.w)
-               : "l"(source));
-  return loaded;
-}
 
 /* A lane's next Steps steps. */
 template <class Stored, int Steps> struct chunk {
@@ -41,11 +17,11 @@ template <class Stored, int Steps> struct chunk {
   uint4 words[groups];
 
   /* Advances both sources. */
-  __device__ void load(const Stored*& factor_source, const uint4*& word_source, int lanes,
-                       int steps_left) {
+  __device__ void load(factor_reader reader, const Stored*& factor_source,
+                       const uint4*& word_source, int lanes, int steps_left) {
 #pragma unroll
     for (int step = 0; step < Steps; step += packet<Stored>::size) {
-      load_packet(factor_source + step * SMC_WARP, step < steps_left, factors + step);
+      reader.load(factor_source + step * SMC_WARP, step < steps_left, factors + step);
     }
     factor_source += Steps * SMC_WARP;
 #pragma unroll
@@ -195,20 +171,22 @@ __global__ void __launch_bounds__(4 * SMC_WARP, Steps * sizeof(Stored) <= 32 ? 8
   char* own_x = reinterpret_cast<char*>(x + block * lu.shape.x_stride);
 
   static_assert(2 * Steps <= SMC_SOLVE_READ_AHEAD);
+  const factor_reader reader(__shfl_sync(all_lanes, static_cast<int>(index), 0) <
+                             lu.shape.cached_tiles);
   chunk<Stored, Steps> even;
   chunk<Stored, Steps> odd;
-  even.load(factors, words, lanes, lu.shape.solve_steps);
-  odd.load(factors, words, lanes, lu.shape.solve_steps - Steps);
+  even.load(reader, factors, words, lanes, lu.shape.solve_steps);
+  odd.load(reader, factors, words, lanes, lu.shape.solve_steps - Steps);
   load_right_side<rounded>(tile, system.b, x);
   real sum = 0;
 #pragma unroll 1
   for (int left = lu.shape.solve_steps;; left -= 2 * Steps) {
     even.run(own_x, sum, left);
     if (left <= Steps) break;
-    even.load(factors, words, lanes, left - 2 * Steps);
+    even.load(reader, factors, words, lanes, left - 2 * Steps);
     odd.run(own_x, sum, left - Steps);
     if (left <= 2 * Steps) break;
-    odd.load(factors, words, lanes, left - 3 * Steps);
+    odd.load(reader, factors, words, lanes, left - 3 * Steps);
   }
   store_solution<rounded>(tile, system, x);
 }

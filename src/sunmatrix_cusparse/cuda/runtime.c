@@ -51,6 +51,7 @@ static cudaError_t describe_device(int ordinal, smc_cuda_device* facts) {
   } attributes[] = {
       {&facts->multiprocessors, cudaDevAttrMultiProcessorCount},
       {&facts->shared_per_multiprocessor, cudaDevAttrMaxSharedMemoryPerMultiprocessor},
+      {&facts->cache_bytes, cudaDevAttrL2CacheSize},
       {&facts->shared_per_block, cudaDevAttrMaxSharedMemoryPerBlockOptin}};
   for (size_t i = 0; !error && i < sizeof attributes / sizeof *attributes; i++) {
     error = cudaDeviceGetAttribute(attributes[i].value, attributes[i].name, ordinal);

@@ -22,6 +22,7 @@ typedef struct smc_cuda_device {
   int multiprocessors;
   int shared_per_multiprocessor; /* bytes */
   int shared_per_block;          /* bytes, once cudaFuncSetAttribute has opted in */
+  int cache_bytes;               /* L2 */
   cudaMemPool_t pool;
   cudaStream_t release_stream; /* frees are queued here, since users' streams may die first */
 } smc_cuda_device;

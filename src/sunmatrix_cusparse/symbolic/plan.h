@@ -95,6 +95,7 @@ typedef struct smc_machine {
   int multiprocessors; /* 0 on the host */
   int shared_per_multiprocessor;
   int shared_per_block;
+  int cache_bytes;
 } smc_machine;
 
 /* All ints, so that requests can be compared as bytes. */
@@ -118,6 +119,7 @@ typedef struct smc_plan_shape {
   int solve_steps;
   int packet;
   bool few_solve_warps; /* too few to fill the device */
+  int cached_tiles;     /* the first ones, which Solve tries to keep in cache */
   int x_stride;         /* between blocks' x in shared memory; 0 if x does not fit there */
 
   int factor_lanes; /* that share a block */

@@ -134,6 +134,14 @@ static bool choose_streamed_lanes(const smc_symbolic* symbolic, const smc_plan_r
   return shape_for_lanes(symbolic, best, s, shape);
 }
 
+/* Factors a little larger than the cache would evict each other before any was used again, so only
+ * a part of them is kept. Of much larger ones none is: the vectors make better use of the room. */
+static int tiles_to_cache(const smc_plan_request* request, const smc_plan_shape* shape) {
+  const double cache = request->machine.cache_bytes;
+  const double block_bytes = (double)shape->stream * SMC_PACKET_BYTES / shape->packet;
+  return block_bytes * request->blocks > cache ? 0 : (int)(cache / 3 / (block_bytes * shape->tile));
+}
+
 /* The index in an array of [step / group][lane][step % group]. */
 static int interleaved(int step, int lane, int lanes, int group) {
   return (step / group * lanes + lane) * group + step % group;
@@ -167,6 +175,7 @@ bool smc_plan_streamed_solve(const smc_symbolic* symbolic, const smc_plan_reques
   const bool done = list_operations(symbolic, &s) &&
                     choose_streamed_lanes(symbolic, request, &s, &plan->shape) &&
                     write_streamed_steps(symbolic, &s, plan, stream_of);
+  if (done) plan->shape.cached_tiles = tiles_to_cache(request, &plan->shape);
   free_substitution(&s);
   return done;
 }

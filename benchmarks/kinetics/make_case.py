@@ -21,7 +21,7 @@ def main() -> None:
     parser.add_argument("--mechanism", default="gri30.yaml")
     parser.add_argument("--phase", default="")
     parser.add_argument("--fuel", default="CH4")
-    parser.add_argument("--cells", type=int, default=512)
+    parser.add_argument("--cells", type=int, default=256)
     parser.add_argument("--dt", type=float, default=1e-5)
     options = parser.parse_args()
 

@@ -1,4 +1,5 @@
 /* The GPU evaluator: a thread block takes one tile at a time (see tile.h). */
+#include <algorithm>
 #include <cuda_runtime.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -129,7 +130,7 @@ bool plan_launch(cuda_evaluator* self, launch_plan& plan, int rows, const cudaDe
   while (plan.lanes > 1 && tiles_held(plan.lanes) < (plan.lanes > 8 ? 2 : 1)) plan.lanes /= 2;
   const bool on_chip = bytes_for(plan.lanes) <= device.sharedMemPerBlockOptin;
   if (!on_chip) plan.lanes = 4; /* one memory sector per row */
-  const int tiles = on_chip ? max(1, min(tiles_held(plan.lanes), 8)) : 1;
+  const int tiles = on_chip ? std::clamp(tiles_held(plan.lanes), 1, 8) : 1;
   plan.kernel = on_chip ? evaluate_tiles<Jacobian, true> : evaluate_tiles<Jacobian, false>;
   plan.pitch = pitch_for(plan.lanes);
   plan.threads = max_threads / tiles / 32 * 32;
@@ -149,7 +150,7 @@ bool launch(kin_evaluator* base, int cells, const sunrealtype* densities, const 
             sunrealtype* result) {
   const auto* self = reinterpret_cast<cuda_evaluator*>(base);
   const launch_plan& plan = self->*Plan;
-  const int blocks = min((cells - 1) / plan.lanes + 1, plan.resident_blocks);
+  const int blocks = std::min((cells - 1) / plan.lanes + 1, plan.resident_blocks);
   plan.kernel<<<blocks, plan.threads, plan.shared_bytes>>>(
       self->on_device, cells, plan.lanes, plan.pitch, plan.table_size, plan.global_tables,
       densities, states, result);

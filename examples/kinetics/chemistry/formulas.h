@@ -5,8 +5,30 @@
 #ifndef KINETICS_FORMULAS_H
 #define KINETICS_FORMULAS_H
 
-#include "chemistry/elementary.h"
+#include <math.h>
+
 #include "chemistry/mechanism.h"
+
+#ifdef __CUDACC__
+#define KIN_INLINE static __device__ __forceinline__
+#define KIN_UNROLL_SUM _Pragma("unroll 8") /* keeps the loads of several terms in flight */
+#else
+#define KIN_INLINE static inline __attribute__((always_inline))
+#define KIN_UNROLL_SUM
+#endif
+
+#define KIN_TINY 1e-300 /* keeps logarithms and quotients finite, as in Cantera */
+#define KIN_HUGE 1e300
+#define KIN_LN10 2.302585092994046
+#define KIN_LOG10E 0.4342944819032518
+
+/* Unlike fmax and fmin, these keep a NaN. */
+KIN_INLINE double kin_at_least(double x, double bound) {
+  return x < bound ? bound : x;
+}
+KIN_INLINE double kin_at_most(double x, double bound) {
+  return x > bound ? bound : x;
+}
 
 typedef struct {
   double value, inverse, log;
@@ -36,7 +58,7 @@ KIN_INLINE kin_thermo kin_thermo_of(const kin_mechanism* mechanism, int k, kin_t
   const kin_thermo thermo = {
       enthalpy - x, a[0] - 1 + x * (a[1] + x * (a[2] + x * (a[3] + x * a[4]))),
       a[1] + x * (2 * a[2] + x * (3 * a[3] + x * 4 * a[4])),
-      kin_exp(0.125 * (enthalpy * t.inverse - entropy + t.log + mechanism->log_standard_volume))};
+      exp(0.125 * (enthalpy * t.inverse - entropy + t.log + mechanism->log_standard_volume))};
   return thermo;
 }
 
@@ -53,7 +75,7 @@ KIN_INLINE double kin_power(double x, double order) {
   if (order == 1) return x;
   if (order == 2) return x * x;
   if (order == 3) return x * x * x;
-  return x > 0 ? kin_exp(order * log(x)) : 0;
+  return x > 0 ? exp(order * log(x)) : 0;
 }
 
 KIN_INLINE double kin_power_slope(double x, double order) {
@@ -62,7 +84,7 @@ KIN_INLINE double kin_power_slope(double x, double order) {
 
 KIN_INLINE double kin_arrhenius_value(const kin_arrhenius* rate, kin_temperature t) {
   if (rate->exponent == 0 && rate->activation == 0) return rate->factor;
-  return rate->factor * kin_exp(rate->exponent * t.log - rate->activation * t.inverse);
+  return rate->factor * exp(rate->exponent * t.log - rate->activation * t.inverse);
 }
 
 /* d ln k / dT */
@@ -84,9 +106,9 @@ typedef struct {
  * n = 0.75 - 1.27 log Fc, all logarithms to base ten. */
 KIN_INLINE kin_broadening kin_troe(const kin_pressure_law* law, kin_temperature t,
                                    double log10_reduced) {
-  const double slow = (1 - law->troe.a) * kin_exp(-t.value * law->troe.inverse_t3);
-  const double fast = law->troe.a * kin_exp(-t.value * law->troe.inverse_t1);
-  const double hot = law->troe.t2 != 0 ? kin_exp(-law->troe.t2 * t.inverse) : 0;
+  const double slow = (1 - law->troe.a) * exp(-t.value * law->troe.inverse_t3);
+  const double fast = law->troe.a * exp(-t.value * law->troe.inverse_t1);
+  const double hot = law->troe.t2 != 0 ? exp(-law->troe.t2 * t.inverse) : 0;
   const double centre = kin_at_least(slow + fast + hot, KIN_TINY);
   const double centre_slope = hot * law->troe.t2 * t.inverse * t.inverse -
                               slow * law->troe.inverse_t3 - fast * law->troe.inverse_t1;
@@ -108,8 +130,8 @@ KIN_INLINE kin_broadening kin_troe(const kin_pressure_law* law, kin_temperature 
 /* F = d T^e (a exp(-b / T) + exp(-T / c))^x, with x = 1 / (1 + log10(Pr)^2). */
 KIN_INLINE kin_broadening kin_sri(const kin_pressure_law* law, kin_temperature t,
                                   double log10_reduced) {
-  const double rising = law->sri.a * kin_exp(-law->sri.b * t.inverse);
-  const double falling = kin_exp(-t.value * law->sri.inverse_c);
+  const double rising = law->sri.a * exp(-law->sri.b * t.inverse);
+  const double falling = exp(-t.value * law->sri.inverse_c);
   const double base = kin_at_least(rising + falling, KIN_TINY);
   const double base_slope =
       rising * law->sri.b * t.inverse * t.inverse - falling * law->sri.inverse_c;
@@ -135,7 +157,7 @@ KIN_INLINE kin_coefficient kin_falloff(const kin_reaction* reaction, const kin_p
                                             : kin_sri(law, t, log10_reduced);
   }
   const double unsaturated = 1 / (1 + reduced);
-  const double per_collider = high * reduced_per_collider * unsaturated * kin_exp(broadening.log);
+  const double per_collider = high * reduced_per_collider * unsaturated * exp(broadening.log);
   const double by_log_reduced = unsaturated + broadening.by_log_pressure;
   const double high_slope = kin_arrhenius_slope(&reaction->rate, t);
   const double reduced_slope = kin_arrhenius_slope(&law->low_pressure, t) - high_slope;
@@ -176,7 +198,7 @@ KIN_INLINE kin_coefficient kin_plog(const kin_plog_term* terms, int count, kin_t
   const double log_lower = log(lower.value);
   const double order = (log(upper.value) - log_lower) / (above - below);
   const double share = (log_pressure - below) / (above - below);
-  const double value = kin_exp(log_lower + order * (log_pressure - below));
+  const double value = exp(log_lower + order * (log_pressure - below));
   const kin_coefficient k = {value,
                              (1 - share) * lower.log_by_temperature +
                                  share * upper.log_by_temperature + order * t.inverse,

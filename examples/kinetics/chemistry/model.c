@@ -36,9 +36,10 @@ static bool starts_sum(const term_list* list, int i) {
          list->items[i].unknown != list->items[i - 1].unknown;
 }
 
-/* Sorts a list, and makes one sum of each (equation, unknown) in it. */
+/* Sorts a list that is not empty, and makes one sum of each (equation, unknown) in it. */
 static bool collect_sums(kin_sums* sums, term_list* list) {
-  if (list->items) qsort(list->items, (size_t)list->count, sizeof *list->items, compare_placed);
+  if (!list->items) return false;
+  qsort(list->items, (size_t)list->count, sizeof *list->items, compare_placed);
   sums->starts = kin_allocate((size_t)list->count + 1, sizeof *sums->starts);
   sums->terms = kin_allocate((size_t)list->count, sizeof *sums->terms);
   if (!sums->starts || !sums->terms) return false;

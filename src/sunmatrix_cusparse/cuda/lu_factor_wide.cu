@@ -8,14 +8,15 @@
 namespace smc::lu {
 namespace {
 
-constexpr int most_threads = 1024;
-
-__device__ real input_value(const smc_lu_input& input, const real* values, int source) {
+__device__ real input_value(const smc_lu& lu, const smc_lu_input& input, int position) {
+  const int source = __ldg(table<int>(lu, SMC_POSITION_SOURCE) + position);
   if (source == SMC_NONE) return 0;
-  return fma(input.scale, values[source / 2], source % 2 ? input.shift : real(0));
+  return fma(input.scale, __ldg(input.values + int64_t{blockIdx.x} * input.stride + source / 2),
+             source % 2 ? input.shift : real(0));
 }
 
-/* The pivot's row stays unscaled until the end, which saves a barrier. */
+/* The pivot's row stays unscaled until the end, which saves a barrier. Updates within the
+ * tail are left to wide_tail. */
 __device__ void eliminate(const smc_lu& lu, real* work, int k) {
   const int* column = table<int>(lu, SMC_COLUMN);
   const int diagonal = table<int>(lu, SMC_DIAGONAL)[k];
@@ -23,14 +24,17 @@ __device__ void eliminate(const smc_lu& lu, real* work, int k) {
   const int first = table<int>(lu, SMC_BELOW_START)[k] + threadIdx.x / SMC_WARP;
   const int end = table<int>(lu, SMC_BELOW_START)[k + 1];
   if (first >= end) return;
+  const int tail_row = lu.shape.n - lu.shape.tail;
+  const int tail_position = table<int>(lu, SMC_START)[tail_row];
   const real inverse = 1 / work[diagonal];
   for (int q = threadIdx.x % SMC_WARP; q < rights; q += SMC_WARP) {
     const int j = __ldg(column + diagonal + 1 + q);
     const real right = work[diagonal + 1 + q] * inverse;
     for (int below = first; below < end; below += blockDim.x / SMC_WARP) {
+      const auto [left, row_end] = __ldg(table<int2>(lu, SMC_BELOW) + below);
+      if (j >= tail_row && left >= tail_position) break;
       /* The row has all of the pivot row's columns, and no column twice. That bounds where j is,
        * and leaves nothing to search in a dense row. */
-      const auto [left, row_end] = __ldg(table<int2>(lu, SMC_BELOW) + below);
       const int target = search(column, max(left + 1 + q, row_end - (lu.shape.n - j)),
                                 min(left + j - k, row_end - (rights - q)), j);
       work[target] = fma(-work[left], right, work[target]);
@@ -49,80 +53,121 @@ __device__ void normalise(const smc_lu& lu, real* work) {
       work[p] = p == diagonal ? inverse : work[p] * inverse;
     }
   }
+  __syncthreads();
 }
 
-__device__ bool factors_are_safe(const smc_lu& lu, const smc_lu_input& input, const real* values,
-                                 const real* work) {
+/* A warp for each pivot. */
+__device__ bool pivots_are_safe(const smc_lu& lu, const smc_lu_input& input, const real* work) {
+  const int lane = threadIdx.x % SMC_WARP;
   bool safe = true;
-  for (int k = threadIdx.x; k < lu.shape.n; k += blockDim.x) {
+  for (int k = threadIdx.x / SMC_WARP; k < lu.shape.n; k += blockDim.x / SMC_WARP) {
     const int diagonal = table<int>(lu, SMC_DIAGONAL)[k];
+    const real first = input_value(lu, input, diagonal);
     real growth = 0;
-#pragma unroll 4
-    for (int p = table<int>(lu, SMC_START)[k]; p < diagonal; p++) {
+    for (int p = table<int>(lu, SMC_START)[k] + lane; p < diagonal; p += SMC_WARP) {
       const int mirror = table<int>(lu, SMC_MIRROR)[p];
       if (mirror != SMC_NONE) growth = fma(smc_abs(work[p]), smc_abs(work[mirror]), growth);
     }
-    const real first = input_value(input, values, table<int>(lu, SMC_POSITION_SOURCE)[diagonal]);
+    for (int distance = SMC_WARP / 2; distance > 0; distance /= 2) {
+      growth += __shfl_xor_sync(all_lanes, growth, distance);
+    }
     safe &= smc_pivot_is_safe(growth, first, work[diagonal]);
   }
   return safe;
 }
 
-template <bool Staged, bool WithTail>
-__global__ void __launch_bounds__(WithTail ? SMC_WIDE_TAIL_THREADS : most_threads)
-    factor_kernel(const __grid_constant__ smc_lu lu, const __grid_constant__ smc_lu_input input,
+__device__ void load_values(const smc_lu& lu, const smc_lu_input& input, real* work) {
+#pragma unroll 4
+  for (int p = threadIdx.x; p < lu.shape.fill; p += blockDim.x) work[p] = input_value(lu, input, p);
+  __syncthreads();
+}
+
+__device__ void eliminate_head(const smc_lu& lu, real* work) {
+  for (int k = 0; k < lu.shape.n - lu.shape.tail; k++) {
+    eliminate(lu, work, k);
+    __syncthreads();
+  }
+}
+
+__device__ void post_verdict(const smc_lu& lu, bool safe, smc_lu_outcome* outcome) {
+  const bool rejected = __syncthreads_or(!safe);
+  if (threadIdx.x == 0) {
+    lu.rejected[blockIdx.x] = rejected;
+    if (rejected) outcome->any_rejected = 1;
+  }
+}
+
+template <bool WithTail>
+__global__ void __launch_bounds__(SMC_WIDE_TAIL_THREADS)
+    staged_kernel(const __grid_constant__ smc_lu lu, const __grid_constant__ smc_lu_input input,
                   smc_lu_outcome* outcome) {
   check_pattern(lu, input, outcome);
-  const int64_t block = blockIdx.x;
-  const int fill = lu.shape.fill;
-  const real* values = input.values + block * input.stride;
-  real* work = Staged ? shared_reals() : static_cast<real*>(lu.factors) + block * fill;
+  real* work = shared_reals();
   const team t = {static_cast<int>(threadIdx.x), static_cast<int>(blockDim.x), work,
-                  reinterpret_cast<int*>(work + fill)};
-#pragma unroll 4
-  for (int p = t.rank; p < fill; p += t.size) {
-    work[p] = input_value(input, values, table<int>(lu, SMC_POSITION_SOURCE)[p]);
-  }
-  if (Staged && lu.shape.single) find_exponents(lu, t, fill, [] { __syncthreads(); });
-  for (int k = 0; k < lu.shape.n - lu.shape.tail; k++) {
-    __syncthreads();
-    eliminate(lu, work, k);
-  }
-  __syncthreads();
+                  reinterpret_cast<int*>(work + lu.shape.fill)};
+  load_values(lu, input, work);
+  if (lu.shape.single) find_exponents(lu, t, lu.shape.fill, [] { __syncthreads(); });
+  eliminate_head(lu, work);
   if constexpr (WithTail) {
-    wide_tail().factor(lu, work, work + lu.shape.work_stride - 2 * SMC_WIDE_TAIL);
+    wide_tail().factor(lu, work, work + lu.shape.work_stride - SMC_WIDE_TAIL_REALS);
     __syncthreads();
   }
   normalise(lu, work);
-  __syncthreads();
+  bool safe = pivots_are_safe(lu, input, work);
+  const auto slot_of = [&lu](int packet, int place) {
+    return table<int>(lu, SMC_STREAM_POSITION)[packet * lu.shape.packet + place];
+  };
+  safe &= lu.shape.single ? store_stream<float>(lu, t, blockIdx.x, slot_of)
+                          : store_stream<real>(lu, t, blockIdx.x, slot_of);
+  post_verdict(lu, safe, outcome);
+}
 
-  bool safe = factors_are_safe(lu, input, values, work);
-  if constexpr (Staged) {
-    const auto slot_of = [&lu](int packet, int place) {
-      return table<int>(lu, SMC_STREAM_POSITION)[packet * lu.shape.packet + place];
-    };
-    safe &= lu.shape.single ? store_stream<float>(lu, t, block, slot_of)
-                            : store_stream<real>(lu, t, block, slot_of);
-  } else {
-    for (int p = t.rank; p < fill; p += t.size) safe &= isfinite(work[p]);
-  }
-  const bool rejected = __syncthreads_or(!safe);
-  if (t.rank == 0) {
-    lu.rejected[block] = rejected;
-    if (rejected) outcome->any_rejected = 1;
-  }
+/* In place, the tail has a kernel of its own, so that its registers do not keep the other phases
+ * from hiding memory's latency behind many resident blocks. */
+
+__device__ real* own_factors(const smc_lu& lu) {
+  return static_cast<real*>(lu.factors) + int64_t{blockIdx.x} * lu.shape.fill;
+}
+
+__global__ void __launch_bounds__(SMC_WIDE_TAIL_THREADS)
+    head_kernel(const __grid_constant__ smc_lu lu, const __grid_constant__ smc_lu_input input,
+                smc_lu_outcome* outcome) {
+  check_pattern(lu, input, outcome);
+  load_values(lu, input, own_factors(lu));
+  eliminate_head(lu, own_factors(lu));
+}
+
+__global__ void __launch_bounds__(SMC_WIDE_TAIL_THREADS)
+    tail_kernel(const __grid_constant__ smc_lu lu) {
+  wide_tail().factor(lu, own_factors(lu), shared_reals());
+}
+
+__global__ void __launch_bounds__(SMC_WIDE_TAIL_THREADS)
+    finish_kernel(const __grid_constant__ smc_lu lu, const __grid_constant__ smc_lu_input input,
+                  smc_lu_outcome* outcome) {
+  real* work = own_factors(lu);
+  normalise(lu, work);
+  bool safe = pivots_are_safe(lu, input, work);
+#pragma unroll 4
+  for (int p = threadIdx.x; p < lu.shape.fill; p += blockDim.x) safe &= isfinite(work[p]);
+  post_verdict(lu, safe, outcome);
 }
 
 } // namespace
 
 SUNErrCode factor_by_thread_blocks(const smc_exec* exec, const smc_lu& lu,
                                    const smc_lu_input& input, smc_lu_outcome* outcome) {
-  const launch_shape shape = {lu.blocks, lu.shape.factor_lanes,
-                              sizeof(real) * lu.shape.work_stride};
-  const auto kernel = lu.shape.kind == SMC_PLAN_IN_PLACE ? factor_kernel<false, false>
-                      : lu.shape.tail > 0                ? factor_kernel<true, true>
-                                                         : factor_kernel<true, false>;
-  return launch(exec, kernel, shape, lu, input, outcome);
+  const int threads = lu.shape.factor_lanes;
+  if (lu.shape.kind == SMC_PLAN_STAGED) {
+    return launch(exec, lu.shape.tail > 0 ? staged_kernel<true> : staged_kernel<false>,
+                  {lu.blocks, threads, sizeof(real) * lu.shape.work_stride}, lu, input, outcome);
+  }
+  SMC_TRY(launch(exec, head_kernel, {lu.blocks, threads, 0}, lu, input, outcome));
+  if (lu.shape.tail > 0) {
+    SMC_TRY(
+        launch(exec, tail_kernel, {lu.blocks, threads, sizeof(real) * SMC_WIDE_TAIL_REALS}, lu));
+  }
+  return launch(exec, finish_kernel, {lu.blocks, SMC_WIDE_TAIL_THREADS, 0}, lu, input, outcome);
 }
 
 } // namespace smc::lu

@@ -17,6 +17,18 @@ __device__ inline uint4 load_now(const uint4* source) {
   return loaded;
 }
 
+__device__ inline double load_now(const double* source) {
+  double loaded;
+  asm volatile("ld.global.ca.f64 %0, [%1];" : "=d"(loaded) : "l"(source));
+  return loaded;
+}
+
+__device__ inline float load_now(const float* source) {
+  float loaded;
+  asm volatile("ld.global.ca.f32 %0, [%1];" : "=f"(loaded) : "l"(source));
+  return loaded;
+}
+
 /* Eviction priorities came with Ampere. */
 #if __CUDA_ARCH__ >= 800
 #define SMC_STREAMING_LOAD(type, values, address, policy)                                          \

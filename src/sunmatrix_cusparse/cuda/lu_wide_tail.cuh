@@ -25,10 +25,12 @@ __device__ inline int search(const int* column, int low, int high, int j) {
 
 class wide_tail {
 public:
-  /* `pivot_rows` has room for two rows of the tail, which pivots use in turn. */
+  /* Applies every earlier pivot to the tail, and then its own. `pivot_rows` has room for
+   * SMC_WIDE_TAIL_REALS. */
   __device__ void factor(const smc_lu& lu, real* work, real* pivot_rows) {
     for_each(lu,
              [&](real& value, int position) { value = position == SMC_NONE ? 0 : work[position]; });
+    apply_head(lu, work, pivot_rows);
     const int unused = SMC_WIDE_TAIL - lu.shape.tail;
 #pragma unroll
     for (int group = 0; group < rows; group++) {
@@ -67,6 +69,55 @@ private:
         }
         visit(a[i][j], position);
       }
+    }
+  }
+
+  /* The warp writes pivot k's scaled row, as far as it lies in the tail, as a dense row. */
+  __device__ void spread_row(const smc_lu& lu, const real* work, int k, real* dense) const {
+    const int begin = lu.shape.n - lu.shape.tail;
+    for (int j = lane; j < SMC_WIDE_TAIL; j += SMC_WARP) dense[j] = 0;
+    __syncwarp();
+    if (k >= begin) return;
+    const int diagonal = __ldg(table<int>(lu, SMC_DIAGONAL) + k);
+    const int end = __ldg(table<int>(lu, SMC_START) + k + 1);
+    const real inverse = 1 / work[diagonal];
+    for (int p = max(diagonal + 1, end - lu.shape.tail) + lane; p < end; p += SMC_WARP) {
+      const int j = __ldg(table<int>(lu, SMC_COLUMN) + p);
+      if (j >= begin) dense[j - (lu.shape.n - SMC_WIDE_TAIL)] = work[p] * inverse;
+    }
+  }
+
+  /* In rounds of a pivot for each warp. Each row walks its own entries of L, so zeros cost nothing.
+   */
+  __device__ void apply_head(const smc_lu& lu, const real* work, real* pivot_rows) {
+    const int begin = lu.shape.n - lu.shape.tail;
+    int next[rows]; /* each row's first position that has not been applied */
+#pragma unroll
+    for (int i = 0; i < rows; i++) {
+      const int row = lu.shape.n - SMC_WIDE_TAIL + warps * i + warp;
+      next[i] = row >= begin ? __ldg(table<int>(lu, SMC_START) + row) : lu.shape.fill - 1;
+    }
+    for (int first = 0; first < begin; first += warps) {
+      spread_row(lu, work, first + warp, pivot_rows + warp * SMC_WIDE_TAIL);
+      __syncthreads();
+#pragma unroll
+      for (int i = 0; i < rows; i++) {
+        /* The row's diagonal ends the run of lanes whose pivot is in this round. */
+        const int position = min(next[i] + lane, lu.shape.fill - 1);
+        const int pivot = __ldg(table<int>(lu, SMC_COLUMN) + position);
+        const int count = __ffs(__ballot_sync(all_lanes, pivot >= min(first + warps, begin))) - 1;
+        const real own_left = lane < count ? work[position] : 0;
+        next[i] += count;
+        for (int e = 0; e < count; e++) {
+          const real left = __shfl_sync(all_lanes, own_left, e);
+          const real* right =
+              pivot_rows + (__shfl_sync(all_lanes, pivot, e) - first) * SMC_WIDE_TAIL;
+#pragma unroll
+          for (int j = 0; j < columns; j++)
+            a[i][j] = fma(-left, right[SMC_WARP * j + lane], a[i][j]);
+        }
+      }
+      __syncthreads();
     }
   }
 

@@ -61,9 +61,9 @@ static bool plan_warp(const smc_symbolic* symbolic, int* stream_of, smc_plan* pl
          add_slot_places(symbolic, stream_of, plan);
 }
 
-/* The factors, two exponents a row for single precision, and two rows of the tail. */
+/* The factors, two exponents a row for single precision, and the tail's pivot rows. */
 static int staged_reals(const smc_symbolic* symbolic) {
-  return symbolic->fill + 2 * symbolic->n + 2 * SMC_WIDE_TAIL;
+  return symbolic->fill + 2 * symbolic->n + SMC_WIDE_TAIL_REALS;
 }
 
 static bool plan_staged(const smc_symbolic* symbolic, const int* stream_of, smc_plan* plan) {

@@ -84,6 +84,7 @@ enum {
   /* A thread block's tail. */
   SMC_WIDE_TAIL = 128,
   SMC_WIDE_TAIL_THREADS = 512,
+  SMC_WIDE_TAIL_REALS = SMC_WIDE_TAIL * SMC_WIDE_TAIL_THREADS / SMC_WARP, /* a row a warp */
   SMC_HOST_TILE_BYTES = 32
 };
 

@@ -196,7 +196,7 @@ static bool choose_gathered_lanes(const smc_symbolic* symbolic, substitution* s)
 static bool write_gathered_steps(const smc_symbolic* symbolic, const substitution* s,
                                  smc_plan* plan) {
   plan->shape.solve_lanes = s->lanes;
-  plan->shape.solve_steps = steps_in_multiples(s, SMC_STEP_GROUP);
+  plan->shape.solve_steps = steps_in_multiples(s, 1);
   const int count = plan->shape.solve_steps * s->lanes;
   smc_gather_step* steps = smc_plan_new_table(plan, SMC_SOLVE_STEPS, (size_t)count, sizeof *steps);
   for (int i = 0; steps && i < count; i++) {

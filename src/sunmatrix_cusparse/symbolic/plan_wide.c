@@ -36,7 +36,7 @@ static bool add_columns_of_l(const smc_symbolic* s, smc_plan* plan) {
 
 /* About a thread for every few updates of an average pivot; more would only wait at barriers. */
 static int threads_for(const smc_symbolic* symbolic) {
-  const int most_threads = 1024;
+  const int most_threads = SMC_WIDE_TAIL_THREADS;
   const int updates_per_thread = 2;
   int threads = 2 * SMC_WARP;
   while (threads < most_threads &&
@@ -49,8 +49,7 @@ static int threads_for(const smc_symbolic* symbolic) {
 bool smc_plan_wide_factor(const smc_symbolic* symbolic, smc_plan* plan) {
   const int n = symbolic->n;
   plan->shape.factor_lanes = threads_for(symbolic);
-  if (plan->shape.kind == SMC_PLAN_STAGED &&
-      plan->shape.factor_lanes >= SMC_WIDE_TAIL_THREADS / 2) {
+  if (plan->shape.factor_lanes >= SMC_WIDE_TAIL_THREADS / 2) {
     plan->shape.factor_lanes = SMC_WIDE_TAIL_THREADS;
     plan->shape.tail = n < SMC_WIDE_TAIL ? n : SMC_WIDE_TAIL;
   }

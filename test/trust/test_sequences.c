@@ -96,6 +96,7 @@ static void zero(const world* w, subject* s) {
   if (s->fixed) return;
   CHECK(SUNMatScaleAddI(1, s->ours) != SUN_SUCCESS);
   CHECK_ERROR("SetFixedPattern");
+  test_clear_error();
   new_pattern(w, s);
 }
 
@@ -120,6 +121,7 @@ static void scale_add(const world* w, subject* s, const subject* addend) {
   const SUNErrCode status =
       addend ? SUNMatScaleAdd(c, s->ours, addend->ours) : SUNMatScaleAddI(c, s->ours);
   CHECK_EQ(status == SUN_SUCCESS, fits);
+  test_clear_error();
   for (int block = 0; fits && block < w->active; block++) {
     SUNMatrix dense = dense_block(s->model, block);
     SUNMatrix other = addend ? dense_block(addend->model, block) : NULL;

@@ -11,7 +11,7 @@
 #include "solver/batchlu/kernels.h"
 #include "solver/batchlu/pivoted.h"
 
-enum { CACHE_LINE = 64, THREADED_VALUES = 1 << 15 };
+enum { CACHE_LINE = 64, THREADED_VALUES = 1 << 15, RUN_VALUES = 1 << 15 };
 
 /* What comparing two reals gives in a lane. */
 #ifdef SUNDIALS_SINGLE_PRECISION
@@ -115,15 +115,23 @@ static SUNErrCode factor(const smc_exec* exec, const smc_lu* lu, const smc_lu_in
   return SUN_SUCCESS;
 }
 
+/* A thread keeps to its own share of the tiles. Going backwards, it still reads runs of them
+ * forwards, which is what prefetching follows. */
 static SUNErrCode solve(const smc_exec* exec, const smc_lu* lu, const smc_lu_system* system) {
   (void)exec;
   const int64_t tiles = tiles_of(&lu->shape, lu->blocks);
-#pragma omp parallel for schedule(static) num_threads(threads_for(lu))
-  for (int64_t tile = 0; tile < tiles; tile++) {
-    if (lu->shape.tile > 1) {
-      solve_wide(lu, system, tile, thread_work(lu));
-    } else {
-      solve_alone(lu, system, tile, thread_work(lu));
+  const int64_t run = RUN_VALUES / ((int64_t)lu->shape.fill * lu->shape.tile) + 1;
+  const int shares = threads_for(lu);
+#pragma omp parallel for schedule(static) num_threads(shares)
+  for (int share = 0; share < shares; share++) {
+    const int64_t begin = tiles * share / shares;
+    const int64_t end = tiles * (share + 1) / shares;
+    const int64_t runs = (end - begin + run - 1) / run;
+    for (int64_t r = 0; r < runs; r++) {
+      const int64_t first = begin + run * (system->backwards ? runs - 1 - r : r);
+      for (int64_t tile = first; tile < first + run && tile < end; tile++) {
+        (lu->shape.tile > 1 ? solve_wide : solve_alone)(lu, system, tile, thread_work(lu));
+      }
     }
   }
   return SUN_SUCCESS;

@@ -65,3 +65,7 @@ def test_links_lead_to_files(page):
     prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
     targets = re.findall(r"\]\((?!\w+://)([^)#\s]+)[^)]*\)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_shows_the_example_that_is_run():
+    assert (ROOT / "examples/robertson/robertson.c").read_text() in (ROOT / "README.md").read_text()

@@ -18,7 +18,8 @@
 #endif
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Reals of work space that a team shares. */
+/* Reals of work space that a team shares. Its arrays start SMC_PIVOTED_MAX_ROWS apart, so that a
+ * load which the compiler widens past the end of one does not touch the next. */
 enum { SMC_PIVOTED_WORK = 3 * SMC_PIVOTED_MAX_ROWS };
 
 SMC_PORTABLE sunrealtype* smc_pivoted_space(const smc_pivoted* p, int index) {
@@ -94,10 +95,11 @@ SMC_PORTABLE void smc_pivoted_factor(const smc_pivoted* p, const smc_lu_input* i
   const int n = p->n;
   sunrealtype* a = smc_pivoted_space(p, index);
   smc_pivoted_load(p, input, index);
-  smc_pivoted_weigh_rows(a, n, work, work + n);
+  smc_pivoted_weigh_rows(a, n, work, work + SMC_PIVOTED_MAX_ROWS);
   TEAM_SYNC();
   for (int k = 0; k < n; k++) {
-    smc_pivoted_eliminate(a, n, k, p->row_order + (int64_t)index * n, work, work + n);
+    smc_pivoted_eliminate(a, n, k, p->row_order + (int64_t)index * n, work,
+                          work + SMC_PIVOTED_MAX_ROWS);
   }
   TEAM_FOR(k, 0, n) {
     sunrealtype growth = 0;
@@ -132,8 +134,8 @@ SMC_PORTABLE void smc_pivoted_solve(const smc_pivoted* p, const smc_lu_system* s
   const int* order = p->row_order + (int64_t)index * n;
   const int64_t block = p->blocks[index];
   sunrealtype* b = work;
-  sunrealtype* x = b + n;
-  sunrealtype* residual = x + n;
+  sunrealtype* x = b + SMC_PIVOTED_MAX_ROWS;
+  sunrealtype* residual = x + SMC_PIVOTED_MAX_ROWS;
   TEAM_FOR(i, 0, n) {
     b[i] = system->b.data[block * system->b.block_stride + order[i] * system->b.entry_stride];
     x[i] = p->singular[index] ? NAN : 0;

@@ -51,14 +51,17 @@ smc_add_library(sunmatrix_cusparse SHARED)
 set(version_script ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_link_options(sunmatrix_cusparse PRIVATE LINKER:--version-script=${version_script}
                     LINKER:--as-needed)
-# The run path also guides the loading of cuSPARSE and cuSOLVER on first use.
+# The run path also guides the loading of cuSPARSE and cuSOLVER on first use. Its folders are named,
+# because INSTALL_RPATH_USE_LINK_PATH drops those inside the checkout, such as .deps/lib.
+cmake_path(GET SUITESPARSE_klu_LIBRARY PARENT_PATH suitesparse_folder)
+cmake_path(SET sundials_folder NORMALIZE ${SUNDIALS_DIR}/../..)
 set_target_properties(
   sunmatrix_cusparse
   PROPERTIES VERSION ${PROJECT_VERSION}
              SOVERSION ${PROJECT_VERSION_MAJOR}
-             LINK_DEPENDS ${version_script}
-             INSTALL_RPATH_USE_LINK_PATH ON)
-set_property(TARGET sunmatrix_cusparse APPEND PROPERTY INSTALL_RPATH $ORIGIN ${CUDAToolkit_LIBRARY_DIR})
+             LINK_DEPENDS ${version_script})
+set_property(TARGET sunmatrix_cusparse APPEND PROPERTY INSTALL_RPATH $ORIGIN ${sundials_folder}
+                                                       ${suitesparse_folder} ${CUDAToolkit_LIBRARY_DIR})
 set(SMC_LIBRARIES sunmatrix_cusparse)
 
 if(SUNMATRIX_CUSPARSE_STATIC)

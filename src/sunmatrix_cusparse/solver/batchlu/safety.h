@@ -18,8 +18,8 @@
 #endif
 
 /* Growth over |a_kk| multiplies the backward error. Stiff chemistry reaches 2e4 at the longest time
- * steps, with errors of 2e-13. Growth over the pivot measures cancellation: near 1 / eps the block
- * may be singular, which only pivoting can decide. */
+ * steps, with errors near 1e-12. Growth over the pivot measures cancellation: near 1 / eps the
+ * block may be singular, which only pivoting can decide. */
 #ifdef SUNDIALS_SINGLE_PRECISION
 #define SMC_MAX_GROWTH SUN_RCONST(256.0)
 #define SMC_MAX_CANCELLATION SUN_RCONST(1.0e5)

@@ -117,13 +117,14 @@ SMC_PORTABLE void smc_pivoted_substitute(const sunrealtype* a, int n, sunrealtyp
     TEAM_SYNC();
     TEAM_FOR(i, k + 1, n) y[i] -= a[i + k * n] * y[k];
   }
+  /* NOLINTBEGIN(clang-analyzer-security.ArrayBound): n is from 1 to SMC_PIVOTED_MAX_ROWS */
   for (int k = n; k-- > 0;) {
     TEAM_SYNC();
-    /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): n is positive */
     const sunrealtype correction = y[k] / a[k + k * n];
     TEAM_FOR(i, 0, k) y[i] -= a[i + k * n] * correction;
     TEAM_FOR(once, 0, 1) x[k] += correction;
   }
+  /* NOLINTEND(clang-analyzer-security.ArrayBound) */
   TEAM_SYNC();
 }
 

@@ -1,31 +1,27 @@
 #include "cuda/algebra_kernels.h"
 
-#include "cuda/runtime.h"
+#include "cuda/launch.cuh"
 
 namespace {
 
-constexpr int THREADS = 256;
-constexpr int WARP = 32;
+using namespace smc;
 
 /* At least one thread block, so that empty work needs no special case. Kernels stride over the
  * work that is beyond the largest grid. */
-unsigned grid_for(int64_t threads) {
+unsigned striding_grid(int64_t threads) {
   constexpr int64_t largest = 1 << 20;
-  const int64_t grid = threads / THREADS + 1;
+  const int64_t grid = threads / usual_threads + 1;
   return static_cast<unsigned>(grid < largest ? grid : largest);
 }
 
-__device__ int64_t first_thread() {
-  return int64_t{blockIdx.x} * THREADS + threadIdx.x;
-}
 __device__ int64_t thread_count() {
-  return int64_t{gridDim.x} * THREADS;
+  return int64_t{gridDim.x} * usual_threads;
 }
 
 /* One thread owns one value of the target. */
 __global__ void gather(smc_csr a, int count, const int* __restrict__ source,
                        sunrealtype* __restrict__ target) {
-  for (int64_t i = first_thread(); i < int64_t{a.nblocks} * count; i += thread_count()) {
+  for (int64_t i = thread_index(); i < int64_t{a.nblocks} * count; i += thread_count()) {
     const int64_t block = i / count;
     const int entry = source[i - block * count];
     target[i] = entry < 0 ? 0 : a.values[block * a.stride + entry];
@@ -34,7 +30,7 @@ __global__ void gather(smc_csr a, int count, const int* __restrict__ source,
 
 /* One thread reads one value. Those that meet at a mark all store the same byte. */
 __global__ void mark_large(smc_csr a, sunrealtype tolerance, unsigned char* keep) {
-  for (int64_t i = first_thread(); i < int64_t{a.nblocks} * a.nnz; i += thread_count()) {
+  for (int64_t i = thread_index(); i < int64_t{a.nblocks} * a.nnz; i += thread_count()) {
     const int64_t block = i / a.nnz;
     const int64_t entry = i - block * a.nnz;
     if (!keep[entry] && !(fabs(a.values[block * a.stride + entry]) <= tolerance)) keep[entry] = 1;
@@ -43,11 +39,11 @@ __global__ void mark_large(smc_csr a, sunrealtype tolerance, unsigned char* keep
 
 /* One thread owns one row pointer and one column. */
 __global__ void repeat_pattern(smc_csr a, int* __restrict__ rowptrs, int* __restrict__ colind) {
-  for (int64_t i = first_thread(); i <= int64_t{a.nblocks} * a.rows; i += thread_count()) {
+  for (int64_t i = thread_index(); i <= int64_t{a.nblocks} * a.rows; i += thread_count()) {
     const int row = static_cast<int>(i);
     rowptrs[i] = row / a.rows * a.nnz + a.rowptrs[row % a.rows];
   }
-  for (int64_t i = first_thread(); i < int64_t{a.nblocks} * a.nnz; i += thread_count()) {
+  for (int64_t i = thread_index(); i < int64_t{a.nblocks} * a.nnz; i += thread_count()) {
     const int entry = static_cast<int>(i);
     colind[i] = entry / a.nnz * a.cols + a.colind[entry % a.nnz];
   }
@@ -69,7 +65,7 @@ __device__ bool is_regular(const smc_csr& a, int64_t row) {
 /* One thread owns a row of A and a row of B; each warp adds up its terms. */
 __global__ void survey(smc_csr a, smc_csr b, smc_survey* result) {
   unsigned long long terms = 0;
-  for (int64_t row = first_thread(); row < max(a.rows, b.rows); row += thread_count()) {
+  for (int64_t row = thread_index(); row < max(a.rows, b.rows); row += thread_count()) {
     if ((row < a.rows && !is_regular(a, row)) || (row < b.rows && !is_regular(b, row))) {
       result->irregular = 1;
     } else if (row < a.rows) {
@@ -78,9 +74,10 @@ __global__ void survey(smc_csr a, smc_csr b, smc_survey* result) {
       }
     }
   }
-  for (int step = WARP / 2; step > 0; step /= 2) terms += __shfl_down_sync(~0U, terms, step);
-  if (threadIdx.x % WARP == 0) atomicAdd(&result->terms, terms);
-  if (first_thread() == 0) {
+  for (int step = warp_size / 2; step > 0; step /= 2)
+    terms += __shfl_down_sync(full_warp, terms, step);
+  if (threadIdx.x % warp_size == 0) atomicAdd(&result->terms, terms);
+  if (thread_index() == 0) {
     result->a_nnz = a.rowptrs[a.rows];
     result->b_nnz = b.rowptrs[b.rows];
   }
@@ -105,9 +102,9 @@ __device__ int find_entry(const smc_csr& c, const int* order, int begin, int end
 __global__ void multiply_values(smc_csr a, smc_csr b, smc_csr c, const int* __restrict__ order,
                                 int lanes) {
   const unsigned lane = threadIdx.x % lanes;
-  const unsigned group = (~0U >> (WARP - lanes)) << (threadIdx.x % WARP - lane);
+  const unsigned group = (full_warp >> (warp_size - lanes)) << (threadIdx.x % warp_size - lane);
   const int64_t rows = int64_t{c.nblocks} * c.rows;
-  for (int64_t row = first_thread() / lanes; row < rows; row += thread_count() / lanes) {
+  for (int64_t row = thread_index() / lanes; row < rows; row += thread_count() / lanes) {
     const int64_t block = row / c.rows;
     const int64_t i = row - block * c.rows;
     const sunrealtype* a_values = a.values + block * a.stride;
@@ -134,29 +131,29 @@ __global__ void multiply_values(smc_csr a, smc_csr b, smc_csr c, const int* __re
 
 SUNErrCode smc_cuda_gather(const smc_exec* exec, const smc_csr* a, int count, const int* source,
                            sunrealtype* target) {
-  const unsigned grid = grid_for(int64_t{a->nblocks} * count);
-  gather<<<grid, THREADS, 0, exec->stream>>>(*a, count, source, target);
+  const unsigned grid = striding_grid(int64_t{a->nblocks} * count);
+  gather<<<grid, usual_threads, 0, exec->stream>>>(*a, count, source, target);
   return SMC_CUDA_LAUNCHED(exec);
 }
 
 SUNErrCode smc_cuda_mark_large(const smc_exec* exec, const smc_csr* a, sunrealtype tolerance,
                                unsigned char* keep) {
-  const unsigned grid = grid_for(int64_t{a->nblocks} * a->nnz);
-  mark_large<<<grid, THREADS, 0, exec->stream>>>(*a, tolerance, keep);
+  const unsigned grid = striding_grid(int64_t{a->nblocks} * a->nnz);
+  mark_large<<<grid, usual_threads, 0, exec->stream>>>(*a, tolerance, keep);
   return SMC_CUDA_LAUNCHED(exec);
 }
 
 SUNErrCode smc_cuda_repeat_pattern(const smc_exec* exec, const smc_csr* a, int* rowptrs,
                                    int* colind) {
-  const unsigned grid = grid_for(int64_t{a->nblocks} * (a->nnz > a->rows ? a->nnz : a->rows));
-  repeat_pattern<<<grid, THREADS, 0, exec->stream>>>(*a, rowptrs, colind);
+  const unsigned grid = striding_grid(int64_t{a->nblocks} * (a->nnz > a->rows ? a->nnz : a->rows));
+  repeat_pattern<<<grid, usual_threads, 0, exec->stream>>>(*a, rowptrs, colind);
   return SMC_CUDA_LAUNCHED(exec);
 }
 
 SUNErrCode smc_cuda_survey(const smc_exec* exec, const smc_csr* a, const smc_csr* b,
                            smc_survey* result) {
-  const unsigned grid = grid_for(a->rows > b->rows ? a->rows : b->rows);
-  survey<<<grid, THREADS, 0, exec->stream>>>(*a, *b, result);
+  const unsigned grid = striding_grid(a->rows > b->rows ? a->rows : b->rows);
+  survey<<<grid, usual_threads, 0, exec->stream>>>(*a, *b, result);
   return SMC_CUDA_LAUNCHED(exec);
 }
 
@@ -164,8 +161,8 @@ SUNErrCode smc_cuda_multiply_values(const smc_exec* exec, const smc_csr* a, cons
                                     const smc_csr* c, const int* order) {
   /* Enough lanes for a typical row of B. */
   int lanes = 2;
-  while (lanes < WARP && int64_t{lanes} * b->rows < b->nnz) lanes *= 2;
-  const unsigned grid = grid_for(int64_t{c->nblocks} * c->rows * lanes);
-  multiply_values<<<grid, THREADS, 0, exec->stream>>>(*a, *b, *c, order, lanes);
+  while (lanes < warp_size && int64_t{lanes} * b->rows < b->nnz) lanes *= 2;
+  const unsigned grid = striding_grid(int64_t{c->nblocks} * c->rows * lanes);
+  multiply_values<<<grid, usual_threads, 0, exec->stream>>>(*a, *b, *c, order, lanes);
   return SMC_CUDA_LAUNCHED(exec);
 }

@@ -1,17 +1,15 @@
 #include "cuda/batchqr.h"
 
-#include <stdint.h>
-
-#include "cuda/runtime.h"
+#include "cuda/launch.cuh"
 
 namespace {
 
-constexpr int kThreads = 256;
+using namespace smc;
 
 /* One thread owns one packed value. */
 __global__ void pack_kernel(int64_t count, int blocknnz, int nnz, const int* positions,
                             const sunrealtype* values, sunrealtype* packed) {
-  const int64_t i = static_cast<int64_t>(blockIdx.x) * kThreads + threadIdx.x;
+  const int64_t i = thread_index();
   if (i < count) packed[i] = values[i / nnz * blocknnz + positions[i % nnz]];
 }
 
@@ -21,7 +19,7 @@ SUNErrCode smc_cuda_pack_values(const smc_exec* exec, int nblocks, int blocknnz,
                                 const int* positions, const sunrealtype* values,
                                 sunrealtype* packed) {
   const int64_t count = static_cast<int64_t>(nblocks) * nnz;
-  const auto grid = static_cast<unsigned>((count + kThreads - 1) / kThreads);
-  pack_kernel<<<grid, kThreads, 0, exec->stream>>>(count, blocknnz, nnz, positions, values, packed);
+  pack_kernel<<<grid_for(count), usual_threads, 0, exec->stream>>>(count, blocknnz, nnz, positions,
+                                                                   values, packed);
   return SMC_CUDA_LAUNCHED(exec);
 }

@@ -1,20 +1,13 @@
 /* Difference quotients on the GPU. */
-#include "cuda/runtime.h"
+#include "cuda/launch.cuh"
 #include "dq/kernels.h"
 
 namespace {
 
-constexpr int kThreads = 256;
-constexpr int kTile = 32;
-constexpr int kTileRows = kThreads / kTile;
+using namespace smc;
 
-unsigned groups_of(int64_t count, int size) {
-  return static_cast<unsigned>((count + size - 1) / size);
-}
-
-__device__ int64_t thread_index() {
-  return static_cast<int64_t>(blockIdx.x) * kThreads + threadIdx.x;
-}
+constexpr int tile_side = warp_size;
+constexpr int tile_rows = usual_threads / tile_side;
 
 /* One thread owns one vector entry. */
 __global__ void begin_kernel(int64_t length, const __grid_constant__ smc_dq_point point,
@@ -56,16 +49,16 @@ __global__ void divide_kernel(const smc_dq_shape shape,
 __global__ void divide_transposing_kernel(const smc_dq_shape shape,
                                           const __grid_constant__ smc_dq_group group,
                                           unsigned entry_tiles) {
-  __shared__ sunrealtype tile[kTile][kTile + 1];
-  const int64_t first_block = static_cast<int64_t>(blockIdx.x / entry_tiles) * kTile;
-  const int first_entry = static_cast<int>(blockIdx.x % entry_tiles) * kTile;
-  const int entries = min(kTile, group.count - first_entry);
-  const int blocks = min(kTile, static_cast<int>(shape.nblocks - first_block));
-  const int lane = static_cast<int>(threadIdx.x % kTile);
-  const int warp = static_cast<int>(threadIdx.x / kTile);
+  __shared__ sunrealtype tile[tile_side][tile_side + 1];
+  const int64_t first_block = static_cast<int64_t>(blockIdx.x / entry_tiles) * tile_side;
+  const int first_entry = static_cast<int>(blockIdx.x % entry_tiles) * tile_side;
+  const int entries = min(tile_side, group.count - first_entry);
+  const int blocks = min(tile_side, static_cast<int>(shape.nblocks - first_block));
+  const int lane = static_cast<int>(threadIdx.x % tile_side);
+  const int warp = static_cast<int>(threadIdx.x / tile_side);
 
 #pragma unroll
-  for (int pass = 0; pass < kTile; pass += kTileRows) {
+  for (int pass = 0; pass < tile_side; pass += tile_rows) {
     const int k = pass + warp;
     if (k >= entries || lane >= blocks) continue;
     const smc_dq_entry entry = group.entries[first_entry + k];
@@ -74,7 +67,7 @@ __global__ void divide_transposing_kernel(const smc_dq_shape shape,
   __syncthreads();
   if (lane >= entries) return;
   const int position = group.entries[first_entry + lane].position;
-  for (int b = warp; b < blocks; b += kTileRows) {
+  for (int b = warp; b < blocks; b += tile_rows) {
     group.values[(first_block + b) * group.blocknnz + position] = tile[lane][b];
   }
 }
@@ -82,25 +75,26 @@ __global__ void divide_transposing_kernel(const smc_dq_shape shape,
 SUNErrCode begin(const smc_exec* exec, const smc_dq_shape* shape, const smc_dq_point* point,
                  const smc_dq_rule* rule) {
   const int64_t length = static_cast<int64_t>(shape->nblocks) * shape->blocksize;
-  begin_kernel<<<groups_of(length, kThreads), kThreads, 0, exec->stream>>>(length, *point, *rule);
+  begin_kernel<<<grid_for(length), usual_threads, 0, exec->stream>>>(length, *point, *rule);
   return SMC_CUDA_LAUNCHED(exec);
 }
 
 SUNErrCode move(const smc_exec* exec, const smc_dq_shape* shape, const smc_dq_point* point,
                 const int* columns, int restored, int count) {
-  const unsigned grid = groups_of(static_cast<int64_t>(shape->nblocks) * count, kThreads);
-  move_kernel<<<grid, kThreads, 0, exec->stream>>>(*shape, *point, columns, restored, count);
+  const unsigned grid = grid_for(static_cast<int64_t>(shape->nblocks) * count);
+  move_kernel<<<grid, usual_threads, 0, exec->stream>>>(*shape, *point, columns, restored, count);
   return SMC_CUDA_LAUNCHED(exec);
 }
 
 SUNErrCode divide(const smc_exec* exec, const smc_dq_shape* shape, const smc_dq_group* group) {
   if (shape->entry_stride == 1) {
-    const unsigned grid = groups_of(static_cast<int64_t>(shape->nblocks) * group->count, kThreads);
-    divide_kernel<<<grid, kThreads, 0, exec->stream>>>(*shape, *group);
+    const unsigned grid = grid_for(static_cast<int64_t>(shape->nblocks) * group->count);
+    divide_kernel<<<grid, usual_threads, 0, exec->stream>>>(*shape, *group);
   } else {
-    const unsigned entry_tiles = groups_of(group->count, kTile);
-    const unsigned grid = entry_tiles * groups_of(shape->nblocks, kTile);
-    divide_transposing_kernel<<<grid, kThreads, 0, exec->stream>>>(*shape, *group, entry_tiles);
+    const unsigned entry_tiles = groups_of(group->count, tile_side);
+    const unsigned grid = entry_tiles * groups_of(shape->nblocks, tile_side);
+    divide_transposing_kernel<<<grid, usual_threads, 0, exec->stream>>>(*shape, *group,
+                                                                        entry_tiles);
   }
   return SMC_CUDA_LAUNCHED(exec);
 }

@@ -2,15 +2,13 @@
 #ifndef SMC_CUDA_LU_CUH
 #define SMC_CUDA_LU_CUH
 
-#include "cuda/runtime.h"
+#include "cuda/launch.cuh"
 #include "solver/batchlu/kernels.h"
 #include "solver/batchlu/safety.h"
 
 namespace smc::lu {
 
 using real = sunrealtype;
-
-constexpr unsigned all_lanes = 0xffffffffU;
 
 /* The launchers. The factor kernels write `outcome`, which is in pinned host memory. */
 SUNErrCode factor_by_warps(const smc_exec* exec, const smc_lu& lu, const smc_lu_input& input,
@@ -20,32 +18,11 @@ SUNErrCode factor_by_thread_blocks(const smc_exec* exec, const smc_lu& lu,
 SUNErrCode solve_streamed(const smc_exec* exec, const smc_lu& lu, const smc_lu_system& system);
 SUNErrCode solve_gathered(const smc_exec* exec, const smc_lu& lu, const smc_lu_system& system);
 
-struct launch_shape {
-  int64_t thread_blocks;
-  int threads;
-  size_t shared_bytes;
-};
-
 /* For kernels whose warps are independent. Warps that need much shared memory, or that are few,
  * spread best as thread blocks of their own. */
 inline launch_shape shape_for_warps(int64_t warps, size_t bytes_per_warp) {
   const int together = bytes_per_warp > 6 * 1024 || warps < 4096 ? 1 : 4;
-  return {(warps + together - 1) / together, together * SMC_WARP, together * bytes_per_warp};
-}
-
-template <class... Parameters, class... Arguments>
-SUNErrCode launch(const smc_exec* exec, void (*kernel)(Parameters...), launch_shape shape,
-                  const Arguments&... arguments) {
-  if (shape.shared_bytes > 48 * 1024) {
-    /* Always the most there is: other threads may launch this kernel with other sizes. */
-    const smc_cuda_device* device = nullptr;
-    SMC_TRY(SMC_CUDA(exec, smc_cuda_current_device(&device)));
-    SMC_TRY(SMC_CUDA(exec, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                                device->shared_per_block)));
-  }
-  kernel<<<static_cast<unsigned>(shape.thread_blocks), shape.threads, shape.shared_bytes,
-           exec->stream>>>(arguments...);
-  return SMC_CUDA_LAUNCHED(exec);
+  return {groups_of(warps, together), together * SMC_WARP, together * bytes_per_warp};
 }
 
 /* Division by a multiplication, exact while dividend * divisor < 2^31. */

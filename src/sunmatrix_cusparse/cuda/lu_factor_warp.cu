@@ -156,9 +156,9 @@ __global__ void __launch_bounds__(most_threads, wanted_residents(Tail))
     safe &= lu.shape.single ? store_stream<float>(lu, t, block, slot_of)
                             : store_stream<real>(lu, t, block, slot_of);
   }
-  const unsigned unsafe_lanes = __ballot_sync(all_lanes, !safe) >> lane;
+  const unsigned unsafe_lanes = __ballot_sync(full_warp, !safe) >> lane;
   if (t.rank == 0 && block < lu.blocks) {
-    const bool rejected = unsafe_lanes & all_lanes >> (SMC_WARP - lanes);
+    const bool rejected = unsafe_lanes & full_warp >> (SMC_WARP - lanes);
     lu.rejected[block] = rejected;
     if (rejected) outcome->any_rejected = 1;
   }

@@ -69,7 +69,7 @@ __device__ bool pivots_are_safe(const smc_lu& lu, const smc_lu_input& input, con
       if (mirror != SMC_NONE) growth = fma(smc_abs(work[p]), smc_abs(work[mirror]), growth);
     }
     for (int distance = SMC_WARP / 2; distance > 0; distance /= 2) {
-      growth += __shfl_xor_sync(all_lanes, growth, distance);
+      growth += __shfl_xor_sync(full_warp, growth, distance);
     }
     safe &= smc_pivot_is_safe(growth, first, work[diagonal]);
   }

@@ -171,7 +171,7 @@ __global__ void __launch_bounds__(4 * SMC_WARP, Steps * sizeof(Stored) <= 32 ? 8
   char* own_x = reinterpret_cast<char*>(x + block * lu.shape.x_stride);
 
   static_assert(2 * Steps <= SMC_SOLVE_READ_AHEAD);
-  const factor_reader reader(__shfl_sync(all_lanes, static_cast<int>(index), 0) <
+  const factor_reader reader(__shfl_sync(full_warp, static_cast<int>(index), 0) <
                              lu.shape.cached_tiles);
   chunk<Stored, Steps> even;
   chunk<Stored, Steps> odd;

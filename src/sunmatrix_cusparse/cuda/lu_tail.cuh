@@ -109,19 +109,19 @@ private:
   __device__ void eliminate(int group, int pivot_r) {
     const int from = group / 2;
     const int pivot_c = group % 2 * 4 + pivot_r;
-    const real inverse = 1 / __shfl_sync(all_lanes, a[group][from], 8 * pivot_r + pivot_c);
+    const real inverse = 1 / __shfl_sync(full_warp, a[group][from], 8 * pivot_r + pivot_c);
     real right[columns];
 #pragma unroll
     for (int j = 0; j < columns; j++) {
       if (j < from) continue;
-      right[j] = __shfl_sync(all_lanes, a[group][j], 8 * pivot_r + c) * inverse;
+      right[j] = __shfl_sync(full_warp, a[group][j], 8 * pivot_r + c) * inverse;
       if (r == pivot_r && (j > from || c > pivot_c)) a[group][j] = right[j];
     }
     if (c <= pivot_c) right[from] = 0;
 #pragma unroll
     for (int i = 0; i < rows; i++) {
       if (i < group) continue;
-      const real left = __shfl_sync(all_lanes, a[i][from], 8 * r + pivot_c);
+      const real left = __shfl_sync(full_warp, a[i][from], 8 * r + pivot_c);
       update_row(i, i == group && r <= pivot_r ? 0 : left, right, from);
     }
     if (r == pivot_r && c == pivot_c) a[group][from] = inverse;

@@ -105,13 +105,13 @@ private:
         /* The row's diagonal ends the run of lanes whose pivot is in this round. */
         const int position = min(next[i] + lane, lu.shape.fill - 1);
         const int pivot = __ldg(table<int>(lu, SMC_COLUMN) + position);
-        const int count = __ffs(__ballot_sync(all_lanes, pivot >= min(first + warps, begin))) - 1;
+        const int count = __ffs(__ballot_sync(full_warp, pivot >= min(first + warps, begin))) - 1;
         const real own_left = lane < count ? work[position] : 0;
         next[i] += count;
         for (int e = 0; e < count; e++) {
-          const real left = __shfl_sync(all_lanes, own_left, e);
+          const real left = __shfl_sync(full_warp, own_left, e);
           const real* right =
-              pivot_rows + (__shfl_sync(all_lanes, pivot, e) - first) * SMC_WIDE_TAIL;
+              pivot_rows + (__shfl_sync(full_warp, pivot, e) - first) * SMC_WIDE_TAIL;
 #pragma unroll
           for (int j = 0; j < columns; j++)
             a[i][j] = fma(-left, right[SMC_WARP * j + lane], a[i][j]);
@@ -126,7 +126,7 @@ private:
     const int from = group * warps / SMC_WARP;
     const int pivot_lane = (group * warps + owner) % SMC_WARP;
     if (warp == owner) {
-      const real inverse = 1 / __shfl_sync(all_lanes, a[group][from], pivot_lane);
+      const real inverse = 1 / __shfl_sync(full_warp, a[group][from], pivot_lane);
 #pragma unroll
       for (int j = 0; j < columns; j++) {
         if (j < from) continue;
@@ -142,7 +142,7 @@ private:
 #pragma unroll
     for (int i = 0; i < rows; i++) {
       if (i < group || (i == group && warp <= owner)) continue;
-      const real left = __shfl_sync(all_lanes, a[i][from], pivot_lane);
+      const real left = __shfl_sync(full_warp, a[i][from], pivot_lane);
 #pragma unroll
       for (int j = 0; j < columns; j++) {
         if (j >= from) a[i][j] = fma(-left, right[j], a[i][j]);

@@ -117,7 +117,7 @@ SUNErrCode update(const smc_exec* exec, const smc_update* job, const int* gate) 
   const auto kernel = job->diagonal ? update_kernel<term::diagonal>
                       : job->source ? update_kernel<term::gathered>
                                     : update_kernel<term::parallel>;
-  const unsigned blocks = (job->count + threads * depth - 1) / (threads * depth);
+  const unsigned blocks = groups_of(job->count, threads * depth);
   kernel<<<blocks, threads, 0, exec->stream>>>(*job, gate);
   return SMC_CUDA_LAUNCHED(exec);
 }

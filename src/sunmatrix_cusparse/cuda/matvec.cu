@@ -4,12 +4,11 @@
 
 #include <cuda_pipeline_primitives.h>
 
-#include "cuda/reduce.cuh"
+#include "cuda/launch.cuh"
 
 namespace {
 
-using smc::full_warp;
-using smc::warp_size;
+using namespace smc;
 
 /* Blocks whose same slot one thread works on, with one load of each index. */
 constexpr int group = 4;
@@ -158,7 +157,7 @@ tiling choose_tiling(const smc_product* job) {
   while (tile.threads < most_threads && group_numbers > tile.threads * most_numbers_per_thread) {
     tile.threads *= 2;
   }
-  tile.tiles = (job->nblocks - 1) / (tile.groups * group) + 1;
+  tile.tiles = groups_of(job->nblocks, tile.groups * group);
   tile.shared_bytes =
       tile.groups * group * (size_t(job->cols | 1) + (job->rows | 1)) * sizeof(sunrealtype);
   return tile;
@@ -167,23 +166,16 @@ tiling choose_tiling(const smc_product* job) {
 } // namespace
 
 SUNErrCode smc_cuda_multiply(const smc_exec* exec, const smc_product* job, const int* gate) {
-  constexpr size_t shared_without_asking = 48 * 1024;
   const smc_cuda_device* device = nullptr;
   SMC_TRY(SMC_CUDA(exec, smc_cuda_current_device(&device)));
   const tiling tile = choose_tiling(job);
   const bool too_few =
       tile.threads == most_threads && int(tile.tiles) < device->multiprocessors / 2;
   if (too_few || tile.shared_bytes > size_t(device->shared_per_block)) {
-    const unsigned blocks = (job->nblocks * job->slot_count - 1) / most_threads + 1;
+    const unsigned blocks = groups_of(job->nblocks * job->slot_count, most_threads);
     slot_kernel<<<blocks, most_threads, 0, exec->stream>>>(*job, gate);
     return SMC_CUDA_LAUNCHED(exec);
   }
-  if (tile.shared_bytes > shared_without_asking) {
-    SMC_TRY(SMC_CUDA(exec,
-                     cudaFuncSetAttribute(tile_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                          device->shared_per_block)));
-  }
-  tile_kernel<<<tile.tiles, tile.threads, tile.shared_bytes, exec->stream>>>(*job, tile.groups,
-                                                                             gate);
-  return SMC_CUDA_LAUNCHED(exec);
+  return launch(exec, tile_kernel, {tile.tiles, tile.threads, tile.shared_bytes}, *job, tile.groups,
+                gate);
 }

@@ -8,16 +8,13 @@
 #include <atomic>
 #include <cstring>
 
-#include "cuda/runtime.h"
+#include "cuda/launch.cuh"
 #include "vector/kernels.h"
 
 namespace smc {
 
-constexpr int warp_size = 32;
-constexpr unsigned full_warp = 0xffffffffu;
-
 /* Of every kernel that calls the reductions below. */
-constexpr int reduce_threads = 256;
+constexpr int reduce_threads = usual_threads;
 constexpr int max_reduce_blocks = SMC_MAILBOX_SCRATCH_BYTES / SMC_MAX_TASKS / sizeof(double);
 
 /* A result travels as the bits of a double, in one store that needs no flag and no fence. Until

@@ -16,10 +16,6 @@ constexpr int threads = reduce_threads;
 constexpr int depth = 32 / sizeof(sunrealtype);
 constexpr int tile = threads * depth;
 
-int64_t tiles_over(int64_t items, int per_tile) {
-  return (items + per_tile - 1) / per_tile;
-}
-
 template <smc_map_op Op>
 __global__ void __launch_bounds__(threads) map_kernel(const __grid_constant__ smc_map map) {
   const smc_map_task& task = map.tasks[blockIdx.x % map.count];
@@ -43,7 +39,7 @@ __global__ void __launch_bounds__(threads) map_kernel(const __grid_constant__ sm
 SUNErrCode map(const smc_exec* exec, smc_map_op op, const smc_map* tasks) {
 #define MAP_KERNEL(op) map_kernel<op>,
   static void (*const kernels[])(smc_map) = {SMC_MAP_OPS(MAP_KERNEL)};
-  const unsigned blocks = tiles_over(tasks->length, tile) * tasks->count;
+  const unsigned blocks = groups_of(tasks->length, tile) * tasks->count;
   kernels[op]<<<blocks, threads, 0, exec->stream>>>(*tasks);
   return SMC_CUDA_LAUNCHED(exec);
 }
@@ -68,7 +64,7 @@ __global__ void __launch_bounds__(threads)
 }
 
 SUNErrCode combine(const smc_exec* exec, const smc_combination* terms) {
-  combine_kernel<<<tiles_over(terms->length, tile), threads, 0, exec->stream>>>(*terms);
+  combine_kernel<<<groups_of(terms->length, tile), threads, 0, exec->stream>>>(*terms);
   return SMC_CUDA_LAUNCHED(exec);
 }
 
@@ -194,7 +190,7 @@ SUNErrCode reduce(const smc_exec* exec, smc_reduce_op op, const smc_reduction* t
                   sunrealtype* results) {
 #define REDUCE_KERNEL(op) reduce_kernel<op>,
   static void (*const kernels[])(smc_reduction, reduce_slots) = {SMC_REDUCE_OPS(REDUCE_KERNEL)};
-  return run_reduction(exec, kernels[op], tasks, tiles_over(tasks->length, tile), results);
+  return run_reduction(exec, kernels[op], tasks, groups_of(tasks->length, tile), results);
 }
 
 /* The lanes depend on the block size alone, so a block has the same norm in any batch. */
@@ -213,7 +209,7 @@ SUNErrCode largest_block_sum(const smc_exec* exec, const smc_reduction* tasks, i
   return run_reduction(exec,
                        layout == SUNBATCH_CELL_MAJOR ? largest_block_sum_kernel<true>
                                                      : largest_block_sum_kernel<false>,
-                       tasks, tiles_over(shape.cells, threads / shape.lanes), results, shape);
+                       tasks, groups_of(shape.cells, threads / shape.lanes), results, shape);
 }
 
 } // namespace

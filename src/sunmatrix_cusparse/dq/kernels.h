@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "backend.h"
+#include "core/portable.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -75,13 +76,7 @@ struct smc_dq_kernels {
 
 /* What each back end does for one index. */
 
-#ifdef __CUDACC__
-#define SMC_DQ_ELEMENT static __device__ __forceinline__
-#else
-#define SMC_DQ_ELEMENT static inline
-#endif
-
-SMC_DQ_ELEMENT void smc_dq_begin_at(const smc_dq_point* point, const smc_dq_rule* rule, int64_t i) {
+SMC_PORTABLE void smc_dq_begin_at(const smc_dq_point* point, const smc_dq_rule* rule, int64_t i) {
   const sunrealtype y = point->y[i];
   const sunrealtype yp = point->yp ? point->yp[i] : 0;
   const sunrealtype change = rule->step * yp;
@@ -99,7 +94,7 @@ SMC_DQ_ELEMENT void smc_dq_begin_at(const smc_dq_point* point, const smc_dq_rule
   if (point->yp) point->moved_yp[i] = yp;
 }
 
-SMC_DQ_ELEMENT void smc_dq_move_at(const smc_dq_point* point, sunbooleantype restore, int64_t i) {
+SMC_PORTABLE void smc_dq_move_at(const smc_dq_point* point, sunbooleantype restore, int64_t i) {
   if (restore) {
     point->moved_y[i] = point->y[i];
     if (point->yp) point->moved_yp[i] = point->yp[i];
@@ -109,8 +104,8 @@ SMC_DQ_ELEMENT void smc_dq_move_at(const smc_dq_point* point, sunbooleantype res
   }
 }
 
-SMC_DQ_ELEMENT sunrealtype smc_dq_quotient(const smc_dq_shape* shape, const smc_dq_group* group,
-                                           const smc_dq_entry* entry, int64_t block) {
+SMC_PORTABLE sunrealtype smc_dq_quotient(const smc_dq_shape* shape, const smc_dq_group* group,
+                                         const smc_dq_entry* entry, int64_t block) {
   const int64_t row = block * shape->block_stride + entry->row * shape->entry_stride;
   const int64_t column = block * shape->block_stride + entry->column * shape->entry_stride;
   return (group->moved_f[entry->member][row] - group->f[row]) / group->increments[column];

@@ -15,7 +15,7 @@ typedef struct map_job {
   const smc_map* map;
 } map_job;
 
-SMC_FORMULA void map_range(smc_map_op op, smc_map_task task, int64_t begin, int64_t end) {
+SMC_PORTABLE void map_range(smc_map_op op, smc_map_task task, int64_t begin, int64_t end) {
 #pragma omp simd
   for (int64_t i = begin; i < end; i++) {
     task.z[i] = smc_map_entry(op, task.a, smc_map_inputs(op) > 0 ? task.x[i] : 0, task.b,
@@ -74,13 +74,13 @@ typedef struct reduce_job {
   sunrealtype* partials; /* one for each chunk */
 } reduce_job;
 
-SMC_FORMULA sunrealtype term(smc_reduce_op op, const reduce_job* job, int64_t i) {
+SMC_PORTABLE sunrealtype term(smc_reduce_op op, const reduce_job* job, int64_t i) {
   if (op == SMC_REDUCE_SQUARES && job->mask && !(job->mask[i] > 0)) return 0;
   return smc_reduce_term(op, job->x[i], smc_reduce_inputs(op) > 1 ? job->y[i] : 0);
 }
 
-SMC_FORMULA sunrealtype reduce_range(smc_reduce_op op, const reduce_job* job, int64_t begin,
-                                     int64_t end) {
+SMC_PORTABLE sunrealtype reduce_range(smc_reduce_op op, const reduce_job* job, int64_t begin,
+                                      int64_t end) {
   sunrealtype result = smc_reduce_identity(op);
   int64_t i = begin;
   if (end - begin >= LANES) {

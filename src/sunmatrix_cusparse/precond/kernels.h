@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "backend.h"
+#include "core/portable.h"
 #include "vector/vector.h"
 
 #ifdef __cplusplus
@@ -59,16 +60,10 @@ struct smc_precond_kernels {
   const smc_ilu_ops* ilu;
 };
 
-#ifdef __CUDACC__
-#define SMC_PRECOND_INLINE static inline __host__ __device__
-#else
-#define SMC_PRECOND_INLINE static inline
-#endif
-
 /* Whether a row has an entry that is not finite, or a zero pivot. For IC(0) the pivot must be
  * positive, and what lies past it only mirrors later rows. Both back ends decide with this. */
-SMC_PRECOND_INLINE sunbooleantype smc_factor_row_is_bad(const smc_factors* factors, int row,
-                                                        sunbooleantype positive) {
+SMC_PORTABLE sunbooleantype smc_factor_row_is_bad(const smc_factors* factors, int row,
+                                                  sunbooleantype positive) {
   const int begin = factors->rowptrs ? factors->rowptrs[row] : row;
   const int end = factors->rowptrs ? factors->rowptrs[row + 1] : row + 1;
   for (int entry = begin; entry < end; entry++) {

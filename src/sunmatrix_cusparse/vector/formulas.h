@@ -2,15 +2,7 @@
 #ifndef SMC_VECTOR_FORMULAS_H
 #define SMC_VECTOR_FORMULAS_H
 
-#include <math.h>
-
-#include <sundials/sundials_types.h>
-
-#ifdef __CUDACC__
-#define SMC_FORMULA static __host__ __device__ __forceinline__
-#else
-#define SMC_FORMULA static inline __attribute__((always_inline))
-#endif
+#include "core/portable.h"
 
 /* Ordered by how many vectors they read: none, x, then x and y. */
 #define SMC_MAP_OPS(EACH)                                                                          \
@@ -42,33 +34,29 @@ typedef enum smc_map_op { SMC_MAP_OPS(SMC_ENUMERATOR) } smc_map_op;
 typedef enum smc_reduce_op { SMC_REDUCE_OPS(SMC_ENUMERATOR) } smc_reduce_op;
 #undef SMC_ENUMERATOR
 
-SMC_FORMULA int smc_map_inputs(smc_map_op op) {
+SMC_PORTABLE int smc_map_inputs(smc_map_op op) {
   return (op >= SMC_MAP_SCALE) + (op >= SMC_MAP_LINEAR_SUM);
 }
 
-SMC_FORMULA int smc_reduce_inputs(smc_reduce_op op) {
+SMC_PORTABLE int smc_reduce_inputs(smc_reduce_op op) {
   return 1 + (op >= SMC_REDUCE_DOT);
 }
 
-SMC_FORMULA sunrealtype smc_magnitude(sunrealtype x) {
-  return (sunrealtype)fabs(x);
-}
-
-SMC_FORMULA sunrealtype smc_map_entry(smc_map_op op, sunrealtype a, sunrealtype x, sunrealtype b,
-                                      sunrealtype y) {
+SMC_PORTABLE sunrealtype smc_map_entry(smc_map_op op, sunrealtype a, sunrealtype x, sunrealtype b,
+                                       sunrealtype y) {
   switch (op) {
   case SMC_MAP_CONST:
     return a;
   case SMC_MAP_SCALE:
     return a * x;
   case SMC_MAP_ABS:
-    return smc_magnitude(x);
+    return smc_abs(x);
   case SMC_MAP_INVERT:
     return 1 / x;
   case SMC_MAP_ADD_CONST:
     return x + a;
   case SMC_MAP_COMPARE:
-    return smc_magnitude(x) >= a ? 1 : 0;
+    return smc_abs(x) >= a ? 1 : 0;
   case SMC_MAP_LINEAR_SUM:
     return a * x + b * y;
   case SMC_MAP_SCALED_SUM: /* with b = -1, a difference quotient that cancels before it scales */
@@ -80,8 +68,8 @@ SMC_FORMULA sunrealtype smc_map_entry(smc_map_op op, sunrealtype a, sunrealtype 
   case SMC_MAP_INVERT_OR_KEEP:
     return x != 0 ? 1 / x : y;
   case SMC_MAP_VIOLATION: /* of constraint x by y: +-2 demands that sign, +-1 also allows zero */
-    return (smc_magnitude(x) > SUN_RCONST(1.5) && x * y <= 0) ||
-                   (smc_magnitude(x) > SUN_RCONST(0.5) && x * y < 0)
+    return (smc_abs(x) > SUN_RCONST(1.5) && x * y <= 0) ||
+                   (smc_abs(x) > SUN_RCONST(0.5) && x * y < 0)
                ? 1
                : 0;
   }
@@ -89,16 +77,16 @@ SMC_FORMULA sunrealtype smc_map_entry(smc_map_op op, sunrealtype a, sunrealtype 
 }
 
 /* The result over no entries. */
-SMC_FORMULA sunrealtype smc_reduce_identity(smc_reduce_op op) {
+SMC_PORTABLE sunrealtype smc_reduce_identity(smc_reduce_op op) {
   if (op == SMC_REDUCE_MIN) return INFINITY;
   return op == SMC_REDUCE_MIN_QUOTIENT ? SUN_BIG_REAL : 0;
 }
 
-SMC_FORMULA sunrealtype smc_reduce_term(smc_reduce_op op, sunrealtype x, sunrealtype y) {
+SMC_PORTABLE sunrealtype smc_reduce_term(smc_reduce_op op, sunrealtype x, sunrealtype y) {
   switch (op) {
   case SMC_REDUCE_MAX_ABS:
   case SMC_REDUCE_SUM_ABS:
-    return smc_magnitude(x);
+    return smc_abs(x);
   case SMC_REDUCE_MIN:
     return x;
   case SMC_REDUCE_ANY_ZERO:
@@ -114,7 +102,7 @@ SMC_FORMULA sunrealtype smc_reduce_term(smc_reduce_op op, sunrealtype x, sunreal
 }
 
 /* Unlike fmax and fmin, these keep a NaN from either side: an error test must never pass one. */
-SMC_FORMULA sunrealtype smc_reduce_join(smc_reduce_op op, sunrealtype left, sunrealtype right) {
+SMC_PORTABLE sunrealtype smc_reduce_join(smc_reduce_op op, sunrealtype left, sunrealtype right) {
   switch (op) {
   case SMC_REDUCE_MAX_ABS:
   case SMC_REDUCE_ANY_ZERO:

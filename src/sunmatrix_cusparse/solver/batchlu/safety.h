@@ -6,16 +6,9 @@
 #ifndef SMC_BATCHLU_SAFETY_H
 #define SMC_BATCHLU_SAFETY_H
 
-#include <math.h>
 #include <stdbool.h>
 
-#include <sundials/sundials_types.h>
-
-#ifdef __CUDACC__
-#define SMC_PORTABLE static __device__ __forceinline__
-#else
-#define SMC_PORTABLE static inline
-#endif
+#include "core/portable.h"
 
 /* Growth over |a_kk| multiplies the backward error. Stiff chemistry reaches 2e4 at the longest time
  * steps, with errors near 1e-12. Growth over the pivot measures cancellation: near 1 / eps the
@@ -30,10 +23,6 @@
 
 /* Pivoted factors are poorly scaled at worst; refinement in working precision mends that. */
 enum { SMC_REFINEMENTS = 2, SMC_EQUILIBRATION_SWEEPS = 16 };
-
-SMC_PORTABLE sunrealtype smc_abs(sunrealtype value) {
-  return (sunrealtype)fabs(value);
-}
 
 /* `first` is a_kk. NaN anywhere, and an infinite pivot, fail. */
 SMC_PORTABLE bool smc_pivot_is_safe(sunrealtype growth, sunrealtype first, sunrealtype inverse) {

@@ -66,7 +66,10 @@ SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNLinSol_BatchLU_GetNumFallbacks(SUNLinear
  *
  * A then keeps J, and Setup forms I - gamma J as it loads each block, so there is no Copy, no
  * ScaleAddI and no saved Jacobian. A is zeroed before each call of jac, as usual, and its pattern
- * must hold the diagonal. ARKODE's mass matrix must be the identity. */
+ * must hold the diagonal. ARKODE's mass matrix must be the identity.
+ *
+ * A stands for I - gamma J until one of the library's operations writes its values. To use it for
+ * another system, call SUNMatZero before filling it through SUNMatrix_cuSparse_Data. */
 typedef int (*SUNLinSol_BatchLU_JacFn)(sunrealtype t, N_Vector y, N_Vector fy, SUNMatrix J,
                                        void* user_data, N_Vector tmp1, N_Vector tmp2,
                                        N_Vector tmp3);

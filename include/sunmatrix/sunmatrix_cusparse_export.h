@@ -1,6 +1,4 @@
-/** @file
- * The mark on every function that the library exports. Everything else is hidden.
- */
+/* The mark on every function that the library exports. Everything else is hidden. */
 #ifndef SUNMATRIX_CUSPARSE_EXPORT_H
 #define SUNMATRIX_CUSPARSE_EXPORT_H
 

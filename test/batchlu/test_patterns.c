@@ -172,7 +172,7 @@ TEST(mismatched_objects_are_refused) {
   SUNMatrix wide =
       SUNMatrix_cuSparse_NewCSRWithMemory(3, 5, 4, test_memtype(), NULL, NULL, test_context());
   CHECK(!SUNLinSol_BatchLU(problem.x, wide, test_context()));
-  CHECK_ERROR("3 x 5");
+  CHECK_ERROR("square matrix, not 3 by 5");
   batch_check_solves(&problem, ROUNDING);
   CHECK_EQ(SUNLinSolSolve(problem.solver, problem.A, other.x, problem.b, 0),
            SUN_ERR_ARG_INCOMPATIBLE);

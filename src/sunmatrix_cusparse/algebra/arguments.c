@@ -1,6 +1,7 @@
 #include "algebra/arguments.h"
 
 #include "algebra/kernels.h"
+#include "core/arrays.h"
 
 SUNErrCode smc_clear_result(SUNContext sunctx, SUNMatrix* result) {
   if (!result) return SMC_FAIL(sunctx, SUN_ERR_ARG_CORRUPT, "the pointer for the result is NULL");
@@ -27,9 +28,8 @@ SUNErrCode smc_check_arrays(const smc_exec* exec, const sunrealtype* input, int6
     return SMC_FAIL(exec->sunctx, SUN_ERR_ARG_INCOMPATIBLE,
                     "the matrix is on the device, but an array of vectors is in host memory");
   }
-  const sunbooleantype overlap = (uintptr_t)input < (uintptr_t)(output + output_length) &&
-                                 (uintptr_t)output < (uintptr_t)(input + input_length);
-  if (overlap && !(may_coincide && input == output)) {
+  if (smc_overlap(input, input_length, output, output_length) &&
+      !(may_coincide && input == output)) {
     return SMC_FAIL(exec->sunctx, SUN_ERR_ARG_INCOMPATIBLE, "the input and output arrays overlap");
   }
   return SUN_SUCCESS;

@@ -4,14 +4,11 @@
 #include "algebra/arguments.h"
 #include "algebra/kernels.h"
 
-/* cuSPARSE has no batch that shares its columns, and release 12 faults on less aligned arrays. */
+/* cuSPARSE has no batch that shares its columns. */
 static sunbooleantype suits_vendor(const smc_matrix* a, const sunrealtype* x,
                                    const sunrealtype* y) {
-  enum { ALIGNMENT = 16 };
-  const uintptr_t addresses = (uintptr_t)x | (uintptr_t)y | (uintptr_t)a->values |
-                              (uintptr_t)a->rowptrs | (uintptr_t)a->colind;
   return a->exec.backend->algebra->multiply_vectors && a->content.nblocks == 1 &&
-         a->pattern.nnz > 0 && addresses % ALIGNMENT == 0;
+         a->pattern.nnz > 0 && smc_cusparse_is_aligned(a, x, y);
 }
 
 /* Given a million columns, cusparseSpMM reports success and leaves Y wrong. So each call gets no

@@ -6,6 +6,7 @@
 
 #include "algebra/entries.h"
 #include "algebra/kernels.h"
+#include "core/arrays.h"
 
 /* cusparseSpGEMM takes tens of bytes for each term a_ik b_kj. Past this many, the host finds the
  * pattern instead, in memory proportional to the result. */
@@ -50,10 +51,6 @@ static int merge_row(const smc_pattern* a, const smc_pattern* b, int i, int mark
   return count;
 }
 
-static int compare_ints(const void* left, const void* right) {
-  return *(const int*)left - *(const int*)right;
-}
-
 /* Two passes, so that the size is known before the columns are allocated. Row i marks with i + 1 in
  * the first and with its negative in the second. */
 static SUNErrCode merge_rows(SUNContext sunctx, const smc_pattern* a, const smc_pattern* b,
@@ -69,7 +66,7 @@ static SUNErrCode merge_rows(SUNContext sunctx, const smc_pattern* a, const smc_
   if (!*colind) return SMC_OUT_OF_MEMORY(sunctx);
   for (int i = 0; i < a->rows; i++) {
     int* columns = *colind + rowptrs[i];
-    qsort(columns, (size_t)merge_row(a, b, i, -(i + 1), marks, columns), sizeof(int), compare_ints);
+    smc_sort_indices(columns, merge_row(a, b, i, -(i + 1), marks, columns));
   }
   return SUN_SUCCESS;
 }
@@ -110,9 +107,8 @@ static SUNErrCode take_survey(const smc_matrix* a, const smc_matrix* b, smc_surv
   const smc_csr left = smc_csr_of(a, a->content.blocknnz);
   const smc_csr right = smc_csr_of(b, b->content.blocknnz);
   SUNMemory memory = NULL;
-  SMC_TRY(smc_alloc(exec, sizeof *survey, &memory));
-  SUNErrCode status = smc_zero(exec, memory->ptr, sizeof *survey);
-  if (!status) status = exec->backend->algebra->survey(exec, &left, &right, memory->ptr);
+  SMC_TRY(smc_alloc_zeroed(exec, sizeof *survey, &memory));
+  SUNErrCode status = exec->backend->algebra->survey(exec, &left, &right, memory->ptr);
   if (!status) status = smc_download(exec, survey, memory->ptr, sizeof *survey);
   smc_free(exec, &memory);
   return status;

@@ -8,9 +8,8 @@ SUNErrCode smc_prune_mask(const smc_matrix* matrix, const smc_pattern* pattern,
   const smc_csr csr = smc_csr_of(matrix, pattern->nnz);
   const size_t bytes = (size_t)pattern->nnz;
   SUNMemory marks = NULL;
-  SMC_TRY(smc_alloc(exec, bytes, &marks));
-  SUNErrCode status = smc_zero(exec, marks->ptr, bytes);
-  if (!status) status = exec->backend->algebra->mark_large(exec, &csr, tolerance, marks->ptr);
+  SMC_TRY(smc_alloc_zeroed(exec, bytes, &marks));
+  SUNErrCode status = exec->backend->algebra->mark_large(exec, &csr, tolerance, marks->ptr);
   if (!status) status = smc_download(exec, keep, marks->ptr, bytes);
   smc_free(exec, &marks);
   for (int row = 0; row < pattern->rows; row++) {

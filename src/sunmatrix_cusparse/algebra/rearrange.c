@@ -5,27 +5,23 @@
 #include <stdlib.h>
 
 #include "algebra/arguments.h"
-#include "algebra/kernels.h"
 #include "algebra/prune.h"
 
-static SUNErrCode upload_pattern(const smc_exec* exec, const smc_entries* entries, int copies,
-                                 const smc_matrix* target) {
-  SUNMemory rowptrs = NULL;
-  SUNMemory colind = NULL;
+SUNErrCode smc_upload_repeated(const smc_exec* exec, const smc_csr* on_host, int* rowptrs,
+                               int* colind) {
+  SUNMemory pointers = NULL;
+  SUNMemory columns = NULL;
   SUNErrCode status =
-      smc_alloc_from(exec, entries->rowptrs, (entries->rows + 1) * sizeof(int), &rowptrs);
-  if (!status) status = smc_alloc_from(exec, entries->colind, entries->nnz * sizeof(int), &colind);
+      smc_alloc_from(exec, on_host->rowptrs, ((size_t)on_host->rows + 1) * sizeof(int), &pointers);
+  if (!status) status = smc_alloc_from(exec, on_host->colind, on_host->nnz * sizeof(int), &columns);
   if (!status) {
-    const smc_csr block = {.nblocks = copies,
-                           .rows = entries->rows,
-                           .cols = entries->cols,
-                           .nnz = entries->nnz,
-                           .rowptrs = rowptrs->ptr,
-                           .colind = colind->ptr};
-    status = exec->backend->algebra->repeat_pattern(exec, &block, target->rowptrs, target->colind);
+    smc_csr uploaded = *on_host;
+    uploaded.rowptrs = pointers->ptr;
+    uploaded.colind = columns->ptr;
+    status = exec->backend->algebra->repeat_pattern(exec, &uploaded, rowptrs, colind);
   }
-  smc_free(exec, &rowptrs);
-  smc_free(exec, &colind);
+  smc_free(exec, &pointers);
+  smc_free(exec, &columns);
   return status;
 }
 
@@ -42,7 +38,13 @@ SUNErrCode smc_rearrange(const smc_matrix* matrix, smc_entries* entries, sunbool
                               nblocks / copies, copies * entries->rows, copies * entries->cols,
                               copies * entries->nnz, result));
   SMC_TRY(smc_matrix_get(*result, &target));
-  SMC_TRY(upload_pattern(exec, entries, copies, target));
+  const smc_csr block = {.nblocks = copies,
+                         .rows = entries->rows,
+                         .cols = entries->cols,
+                         .nnz = entries->nnz,
+                         .rowptrs = entries->rowptrs,
+                         .colind = entries->colind};
+  SMC_TRY(smc_upload_repeated(exec, &block, target->rowptrs, target->colind));
   SMC_TRY(smc_entries_upload_sources(entries, exec, sources));
   const smc_csr csr = smc_csr_of(matrix, matrix->content.blocknnz);
   return exec->backend->algebra->gather(exec, &csr, entries->nnz, (*sources)->ptr, target->values);

@@ -51,6 +51,13 @@ SUNErrCode smc_alloc(const smc_exec* exec, size_t bytes, SUNMemory* memory) {
                   smc_on_device(exec) ? "device" : "host", bytes);
 }
 
+SUNErrCode smc_alloc_zeroed(const smc_exec* exec, size_t bytes, SUNMemory* memory) {
+  SMC_TRY(smc_alloc(exec, bytes, memory));
+  const SUNErrCode status = smc_zero(exec, (*memory)->ptr, bytes);
+  if (status != SUN_SUCCESS) smc_free(exec, memory);
+  return status;
+}
+
 SUNErrCode smc_alloc_from(const smc_exec* exec, const void* source, size_t bytes,
                           SUNMemory* memory) {
   SMC_TRY(smc_alloc(exec, bytes, memory));

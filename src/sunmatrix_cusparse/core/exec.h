@@ -47,6 +47,11 @@ static inline sunbooleantype smc_on_device(const smc_exec* exec) {
  * pointer too. *memory is NULL after a failure. */
 SUNErrCode smc_alloc(const smc_exec* exec, size_t bytes, SUNMemory* memory);
 
+/* Allocates, and zeroes. Workspaces for cuSPARSE's analyses need this too: its prefix sums read an
+ * element that it has not written, which is harmless but would bury real faults in users' runs of
+ * compute-sanitizer's initcheck. */
+SUNErrCode smc_alloc_zeroed(const smc_exec* exec, size_t bytes, SUNMemory* memory);
+
 /* Allocates, and fills from a host array. */
 SUNErrCode smc_alloc_from(const smc_exec* exec, const void* source, size_t bytes,
                           SUNMemory* memory);

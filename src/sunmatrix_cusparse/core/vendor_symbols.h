@@ -45,7 +45,6 @@ SMC_SYMBOL(CUSPARSE, cusparseCsr2cscEx2)
 SMC_SYMBOL(CUSPARSE, cusparseSpSV_updateMatrix)
 #endif
 #if CUSPARSE_VERSION >= 12300
-SMC_SYMBOL(CUSPARSE, cusparseSpMV_preprocess)
 SMC_SYMBOL(CUSPARSE, cusparseSpSM_updateMatrix)
 #endif
 

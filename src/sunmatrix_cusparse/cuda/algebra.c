@@ -2,7 +2,6 @@
 #include "core/vendor.h"
 #include "cuda/algebra_kernels.h"
 #include "cuda/runtime.h"
-#include "cuda/workspace.h"
 
 static const sunrealtype one = 1;
 static const sunrealtype zero = 0;
@@ -33,7 +32,7 @@ static SUNErrCode run_phase(const smc_exec* exec, const spgemm* call, smc_symbol
   size_t bytes = 0;
   cusparseStatus_t status = phase(SPGEMM_ARGUMENTS(call), &bytes, NULL);
   if (status == CUSPARSE_STATUS_SUCCESS) {
-    SMC_TRY(smc_alloc_workspace(exec, bytes, buffer));
+    SMC_TRY(smc_alloc_zeroed(exec, bytes, buffer));
     status = phase(SPGEMM_ARGUMENTS(call), &bytes, (*buffer)->ptr);
   }
   *overwhelmed = status == CUSPARSE_STATUS_INSUFFICIENT_RESOURCES;
@@ -43,7 +42,7 @@ static SUNErrCode run_phase(const smc_exec* exec, const spgemm* call, smc_symbol
 static SUNErrCode run_spgemm(const smc_exec* exec, spgemm* call, int64_t rows, int64_t cols,
                              smc_stored_pattern* c) {
   SUNContext sunctx = exec->sunctx;
-  SMC_TRY(smc_alloc_workspace(exec, (size_t)(rows + 1) * sizeof(int), &c->rowptrs));
+  SMC_TRY(smc_alloc_zeroed(exec, (size_t)(rows + 1) * sizeof(int), &c->rowptrs));
   SMC_TRY(SMC_VENDOR(sunctx, cusparseCreateCsr, &call->c, rows, cols, 0, c->rowptrs->ptr, NULL,
                      NULL, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
                      SMC_CUDA_REAL));
@@ -104,7 +103,7 @@ static SUNErrCode transpose(smc_matrix* a, int nnz, const smc_matrix* result) {
   SUNMemory buffer = NULL;
   SUNErrCode status =
       SMC_VENDOR(exec->sunctx, cusparseCsr2cscEx2_bufferSize, CSR2CSC_ARGUMENTS, &bytes);
-  if (!status) status = smc_alloc_workspace(exec, bytes, &buffer);
+  if (!status) status = smc_alloc_zeroed(exec, bytes, &buffer);
   if (!status)
     status = SMC_VENDOR(exec->sunctx, cusparseCsr2cscEx2, CSR2CSC_ARGUMENTS, buffer->ptr);
   smc_free(exec, &buffer);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "core/vendor.h"
-#include "cuda/workspace.h"
 
 typedef struct cuda_triangular {
   smc_triangular base;
@@ -90,12 +89,12 @@ static SUNErrCode analyse(const smc_exec* exec, cuda_triangular* self) {
   if (has_one_column(self)) {
     SMC_TRY(SMC_VENDOR(sunctx, cusparseSpSV_createDescr, &self->vector_analysis));
     SMC_TRY(SMC_VENDOR(sunctx, cusparseSpSV_bufferSize, SPSV_ARGUMENTS(self), &bytes));
-    SMC_TRY(smc_alloc_workspace(exec, bytes, &self->buffer));
+    SMC_TRY(smc_alloc_zeroed(exec, bytes, &self->buffer));
     return SMC_VENDOR(sunctx, cusparseSpSV_analysis, SPSV_ARGUMENTS(self), self->buffer->ptr);
   }
   SMC_TRY(SMC_VENDOR(sunctx, cusparseSpSM_createDescr, &self->matrix_analysis));
   SMC_TRY(SMC_VENDOR(sunctx, cusparseSpSM_bufferSize, SPSM_ARGUMENTS(self), &bytes));
-  SMC_TRY(smc_alloc_workspace(exec, bytes, &self->buffer));
+  SMC_TRY(smc_alloc_zeroed(exec, bytes, &self->buffer));
   return SMC_VENDOR(sunctx, cusparseSpSM_analysis, SPSM_ARGUMENTS(self), self->buffer->ptr);
 }
 

@@ -9,22 +9,6 @@ typedef struct workspace {
   int* barred_for;  /* per colour: one more than the last column that could not take it */
 } workspace;
 
-/* Turns start[k + 2] = size of group k into start[k + 1] = its offset. Placing each member at
- * start[k + 1]++ then leaves the usual offsets in start[0..groups]. */
-static void prepare_offsets(int* start, int groups) {
-  for (int k = 2; k <= groups; k++) start[k] += start[k - 1];
-}
-
-static void transpose(const smc_pattern* pattern, const workspace* work) {
-  for (int k = 0; k < pattern->nnz; k++) work->column_start[pattern->colind[k] + 2]++;
-  prepare_offsets(work->column_start, pattern->cols);
-  for (int row = 0; row < pattern->rows; row++) {
-    for (int k = pattern->rowptrs[row]; k < pattern->rowptrs[row + 1]; k++) {
-      work->rows[work->column_start[pattern->colind[k] + 1]++] = row;
-    }
-  }
-}
-
 static int pick_color(const smc_pattern* pattern, const workspace* work,
                       const smc_coloring* coloring, int column) {
   const int* first = work->rows + work->column_start[column];
@@ -61,7 +45,8 @@ static void color_greedily(const smc_pattern* pattern, const workspace* work,
 
 static void group_by_color(int cols, smc_coloring* coloring) {
   for (int column = 0; column < cols; column++) coloring->start[coloring->color[column] + 2]++;
-  prepare_offsets(coloring->start, coloring->count);
+  /* start[k + 1] becomes group k's offset, and placing its members moves it on to the next's. */
+  for (int k = 2; k <= coloring->count; k++) coloring->start[k] += coloring->start[k - 1];
   for (int column = 0; column < cols; column++) {
     coloring->columns[coloring->start[coloring->color[column] + 1]++] = column;
   }
@@ -70,7 +55,7 @@ static void group_by_color(int cols, smc_coloring* coloring) {
 SUNErrCode smc_color_columns(const smc_pattern* pattern, SUNContext sunctx,
                              smc_coloring* coloring) {
   const size_t cols = pattern->cols;
-  const workspace work = {.column_start = calloc(cols + 2, sizeof(int)),
+  const workspace work = {.column_start = calloc(cols + 1, sizeof(int)),
                           .rows = calloc((size_t)pattern->nnz + 1, sizeof(int)),
                           .lowest_free = calloc(pattern->rows, sizeof(int)),
                           .barred_for = calloc(cols, sizeof(int))};
@@ -80,7 +65,7 @@ SUNErrCode smc_color_columns(const smc_pattern* pattern, SUNContext sunctx,
   SUNErrCode status = SUN_SUCCESS;
   if (work.column_start && work.rows && work.lowest_free && work.barred_for && coloring->color &&
       coloring->start && coloring->columns) {
-    transpose(pattern, &work);
+    smc_pattern_transpose(pattern, work.column_start, work.rows, NULL);
     color_greedily(pattern, &work, coloring);
     group_by_color(pattern->cols, coloring);
   } else {

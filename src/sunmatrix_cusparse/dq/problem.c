@@ -8,13 +8,7 @@ int smc_dq_evaluate(const smc_dq_problem* problem, N_Vector y, N_Vector yp, N_Ve
 }
 
 SUNErrCode smc_dq_matrix(SUNMatrix A, const smc_dq_function* function, smc_matrix** matrix) {
-  SMC_TRY(smc_matrix_get(A, matrix));
-  const int rows = (*matrix)->content.blockrows;
-  const int cols = (*matrix)->content.blockcols;
-  if (rows != cols) {
-    return SMC_FAIL(A->sunctx, SUN_ERR_ARG_INCOMPATIBLE,
-                    "a Jacobian is square, and this matrix is %d by %d", rows, cols);
-  }
+  SMC_TRY(smc_matrix_get_square(A, "a Jacobian", matrix));
   if (function->rhs || function->residual || function->system) return SUN_SUCCESS;
   return SMC_FAIL(A->sunctx, SUN_ERR_ARG_CORRUPT, "the function to differentiate is NULL");
 }

@@ -27,15 +27,9 @@ SUNErrCode smc_krylov_get(SUNLinearSolver S, smc_krylov** krylov) {
 }
 
 static SUNErrCode check_operands(SUNMatrix A, N_Vector y, smc_matrix** matrix) {
-  SMC_TRY(smc_matrix_get(A, matrix));
-  const struct _SUNMatrix_Content_cuSparse* sizes = &(*matrix)->content;
-  if (sizes->blockrows != sizes->blockcols) {
-    return SMC_FAIL(A->sunctx, SUN_ERR_ARG_INCOMPATIBLE,
-                    "a Krylov solver needs a square matrix, not %d by %d", sizes->blockrows,
-                    sizes->blockcols);
-  }
+  SMC_TRY(smc_matrix_get_square(A, "a Krylov solver", matrix));
   smc_view view;
-  return smc_view_open(*matrix, y, sizes->blockrows, "y", &view);
+  return smc_view_open(*matrix, y, (*matrix)->content.blockrows, "y", &view);
 }
 
 SUNErrCode smc_krylov_open_matrix(const smc_krylov* krylov, SUNMatrix A, smc_matrix** matrix) {

@@ -74,6 +74,15 @@ SUNErrCode smc_matrix_get(SUNMatrix A, smc_matrix** matrix) {
                   "the matrix is not a sunmatrix_cusparse matrix");
 }
 
+SUNErrCode smc_matrix_get_square(SUNMatrix A, const char* user, smc_matrix** matrix) {
+  SMC_TRY(smc_matrix_get(A, matrix));
+  const int rows = (*matrix)->content.blockrows;
+  const int cols = (*matrix)->content.blockcols;
+  if (rows == cols) return SUN_SUCCESS;
+  return SMC_FAIL(A->sunctx, SUN_ERR_ARG_INCOMPATIBLE, "%s needs a square matrix, not %d by %d",
+                  user, rows, cols);
+}
+
 SUNErrCode smc_matrix_refuse_shifted(const smc_matrix* matrix, const char* solver) {
   if (!matrix->shifted) return SUN_SUCCESS;
   return SMC_FAIL(matrix->exec.sunctx, SUN_ERR_ARG_INCOMPATIBLE,
@@ -159,18 +168,14 @@ static SUNMatrix finish(SUNMatrix A, SUNErrCode status) {
   return A;
 }
 
-static SUNErrCode allocate_zeroed(const smc_exec* exec, size_t bytes, SUNMemory* memory) {
-  SMC_TRY(smc_alloc(exec, bytes, memory));
-  return smc_zero(exec, (*memory)->ptr, bytes);
-}
-
 static SUNErrCode allocate_arrays(smc_matrix* matrix) {
   SUNMatrix_Content_cuSparse content = &matrix->content;
   const smc_exec* exec = &matrix->exec;
   const size_t nnz = (size_t)content->blocknnz;
-  SMC_TRY(allocate_zeroed(exec, nnz * matrix->capacity * sizeof(sunrealtype), &content->data));
-  SMC_TRY(allocate_zeroed(exec, ((size_t)content->blockrows + 1) * sizeof(int), &content->rowptrs));
-  SMC_TRY(allocate_zeroed(exec, nnz * sizeof(int), &content->colind));
+  SMC_TRY(smc_alloc_zeroed(exec, nnz * matrix->capacity * sizeof(sunrealtype), &content->data));
+  SMC_TRY(
+      smc_alloc_zeroed(exec, ((size_t)content->blockrows + 1) * sizeof(int), &content->rowptrs));
+  SMC_TRY(smc_alloc_zeroed(exec, nnz * sizeof(int), &content->colind));
   /* Only a program that has a handle is sure to have cuSPARSE. */
   if (content->cusp_handle) SMC_TRY(smc_cusparse_make_legacy_descr(matrix));
   /* The zeros must not land on top of what the caller writes next from another stream. */

@@ -69,6 +69,9 @@ typedef struct smc_matrix {
 /* The content of A, after checking that A is ours and has its storage. */
 SUNErrCode smc_matrix_get(SUNMatrix A, smc_matrix** matrix);
 
+/* The same, and that its blocks are square. `user` names who needs that in the message. */
+SUNErrCode smc_matrix_get_square(SUNMatrix A, const char* user, smc_matrix** matrix);
+
 /* For solvers that cannot apply the shift. `solver` names the caller in the message. */
 SUNErrCode smc_matrix_refuse_shifted(const smc_matrix* matrix, const char* solver);
 
@@ -119,6 +122,14 @@ typedef struct smc_cusparse {
  * begin needs an end, which returns `status` unless that is a success and restoring fails. */
 SUNErrCode smc_cusparse_begin(smc_matrix* matrix, smc_cusparse* loan);
 SUNErrCode smc_cusparse_end(const smc_matrix* matrix, const smc_cusparse* loan, SUNErrCode status);
+
+/* Whether a product may go to cuSPARSE, whose release 12 faults on less aligned arrays. */
+static inline sunbooleantype smc_cusparse_is_aligned(const smc_matrix* matrix, const sunrealtype* x,
+                                                     const sunrealtype* y) {
+  const uintptr_t addresses = (uintptr_t)x | (uintptr_t)y | (uintptr_t)matrix->values |
+                              (uintptr_t)matrix->rowptrs | (uintptr_t)matrix->colind;
+  return addresses % 16 == 0;
+}
 
 /* A new generic descriptor of the first block, which uses nnz entries. The caller destroys it. */
 SUNErrCode smc_matrix_describe(const smc_matrix* matrix, int nnz, cusparseSpMatDescr_t* descr);

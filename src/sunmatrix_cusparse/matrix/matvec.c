@@ -1,13 +1,11 @@
 /* y = A x and y = A^T x. */
 #include <stdlib.h>
 
+#include "core/arrays.h"
 #include "matrix/operations.h"
 
 /* Up to here, comparing the pattern costs a CSR product no more than a launch does. */
 enum { ALWAYS_CHECKED_ENTRIES = 65536 };
-
-/* cuSPARSE 12 faults on vectors that are less aligned. */
-enum { CUSPARSE_ALIGNMENT = 16 };
 
 typedef struct product_arguments {
   sunbooleantype transposed;
@@ -41,18 +39,7 @@ static SUNErrCode prepare_transpose(const smc_guarded_operation* operation) {
   int* rowptrs = calloc(size, sizeof *rowptrs);
   if (!rowptrs) return SMC_OUT_OF_MEMORY(matrix->exec.sunctx);
   int* colind = rowptrs + pattern->cols + 1;
-  int* source = colind + pattern->nnz;
-
-  /* Each pointer starts at its row's end, and filling backwards brings it to the start. */
-  for (int e = 0; e < pattern->nnz; e++) rowptrs[pattern->colind[e]]++;
-  for (int column = 0; column < pattern->cols; column++) rowptrs[column + 1] += rowptrs[column];
-  for (int row = pattern->rows - 1; row >= 0; row--) {
-    for (int e = pattern->rowptrs[row]; e < pattern->rowptrs[row + 1]; e++) {
-      const int place = --rowptrs[pattern->colind[e]];
-      colind[place] = row;
-      source[place] = e;
-    }
-  }
+  smc_pattern_transpose(pattern, rowptrs, colind, colind + pattern->nnz);
   SUNErrCode status = prepare_slots(matrix, SUNTRUE, rowptrs, pattern->cols);
   if (status == SUN_SUCCESS) {
     status = smc_alloc_from(&matrix->exec, rowptrs, size * sizeof *rowptrs,
@@ -98,11 +85,8 @@ SUNErrCode smc_matrix_multiply_checked(smc_matrix* matrix, smc_view x, smc_view 
 }
 
 static sunbooleantype suits_cusparse(const smc_matrix* matrix, const product_arguments* arguments) {
-  const uintptr_t addresses = (uintptr_t)arguments->x.data | (uintptr_t)arguments->y.data |
-                              (uintptr_t)matrix->values | (uintptr_t)matrix->rowptrs |
-                              (uintptr_t)matrix->colind;
   return matrix->content.sparse_type == SUNMAT_CUSPARSE_CSR && smc_on_device(&matrix->exec) &&
-         addresses % CUSPARSE_ALIGNMENT == 0;
+         smc_cusparse_is_aligned(matrix, arguments->x.data, arguments->y.data);
 }
 
 /* cuSPARSE cannot run behind a gate, and comparing a large pattern would cost most of a product.
@@ -130,12 +114,6 @@ static SUNErrCode multiply_views(smc_matrix* matrix, product_arguments* argument
   return smc_matrix_run_guarded(&operation);
 }
 
-static sunbooleantype overlap(const smc_view* x, int64_t x_length, const smc_view* y,
-                              int64_t y_length) {
-  return (uintptr_t)x->data < (uintptr_t)(y->data + y_length) &&
-         (uintptr_t)y->data < (uintptr_t)(x->data + x_length);
-}
-
 static SUNErrCode multiply(SUNMatrix A, sunbooleantype transposed, N_Vector x, N_Vector y) {
   smc_matrix* matrix = NULL;
   SMC_TRY(smc_matrix_get(A, &matrix));
@@ -145,7 +123,7 @@ static SUNErrCode multiply(SUNMatrix A, sunbooleantype transposed, N_Vector x, N
   product_arguments arguments = {.transposed = transposed};
   SMC_TRY(smc_view_open(matrix, x, x_entries, "x", &arguments.x));
   SMC_TRY(smc_view_open(matrix, y, y_entries, "y", &arguments.y));
-  if (overlap(&arguments.x, nblocks * x_entries, &arguments.y, nblocks * y_entries)) {
+  if (smc_overlap(arguments.x.data, nblocks * x_entries, arguments.y.data, nblocks * y_entries)) {
     return SMC_FAIL(A->sunctx, SUN_ERR_ARG_INCOMPATIBLE, "vectors x and y overlap");
   }
   SMC_TRY(multiply_views(matrix, &arguments));

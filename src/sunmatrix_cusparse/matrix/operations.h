@@ -25,9 +25,6 @@ void smc_matrix_set_block_count(smc_matrix* matrix, int nblocks);
 void smc_ring_join(smc_matrix* clone, smc_matrix* source);
 void smc_ring_leave(smc_matrix* matrix);
 
-/* Moves this matrix alone to another stream. */
-SUNErrCode smc_matrix_move(smc_matrix* matrix, cudaStream_t stream);
-
 /* Adds a pattern to a guard. False if the sizes alone show that the matrix has another. */
 sunbooleantype smc_guard_add(smc_guard* guard, const smc_matrix* matrix,
                              const smc_pattern* pattern);

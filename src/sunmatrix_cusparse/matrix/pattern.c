@@ -160,6 +160,19 @@ int smc_pattern_find(const smc_pattern* pattern, int row, int column) {
   return -1;
 }
 
+void smc_pattern_transpose(const smc_pattern* pattern, int* start, int* rows, int* source) {
+  /* Each pointer starts at its column's end, and filling backwards brings it to the start. */
+  for (int e = 0; e < pattern->nnz; e++) start[pattern->colind[e]]++;
+  for (int column = 0; column < pattern->cols; column++) start[column + 1] += start[column];
+  for (int row = pattern->rows - 1; row >= 0; row--) {
+    for (int e = pattern->rowptrs[row]; e < pattern->rowptrs[row + 1]; e++) {
+      const int place = --start[pattern->colind[e]];
+      rows[place] = row;
+      if (source) source[place] = e;
+    }
+  }
+}
+
 const char* smc_pattern_hint(const smc_pattern* pattern) {
   return pattern->nnz == 0 ? "; the pattern is empty: " WIPED_ADVICE : "";
 }

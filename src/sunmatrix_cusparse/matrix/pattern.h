@@ -42,6 +42,10 @@ SUNErrCode smc_check_rowptrs(const int* rowptrs, int rows, int room, SUNContext 
 /* The position of an entry among the values, or -1. */
 int smc_pattern_find(const smc_pattern* pattern, int row, int column);
 
+/* Fills cols + 1 zeroed pointers, and for each column its rows in ascending order. Unless it is
+ * NULL, `source` receives each entry's position among the values. */
+void smc_pattern_transpose(const smc_pattern* pattern, int* start, int* rows, int* source);
+
 /* To end a message about a missing entry with: advice on SetFixedPattern if the pattern is empty,
  * otherwise "". */
 const char* smc_pattern_hint(const smc_pattern* pattern);

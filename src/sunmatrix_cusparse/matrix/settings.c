@@ -49,14 +49,15 @@ void smc_matrix_set_block_count(smc_matrix* matrix, int nblocks) {
   content->NNZ = total(nblocks, content->blocknnz);
 }
 
-SUNErrCode smc_matrix_move(smc_matrix* matrix, cudaStream_t stream) {
+/* This matrix alone, without its clones. */
+static SUNErrCode move_to_stream(smc_matrix* matrix, cudaStream_t stream) {
   SMC_TRY(smc_order(&matrix->exec, matrix->exec.stream, stream));
   if (smc_on_device(&matrix->exec)) matrix->exec.stream = stream;
   return SUN_SUCCESS;
 }
 
 static SUNErrCode apply_stream(smc_matrix* member, const void* stream) {
-  return smc_matrix_move(member, *(const cudaStream_t*)stream);
+  return move_to_stream(member, *(const cudaStream_t*)stream);
 }
 
 static SUNErrCode apply_block_count(smc_matrix* member, const void* nblocks) {
@@ -108,7 +109,7 @@ SUNErrCode SUNMatrix_cuSparse_SetKernelExecPolicy(SUNMatrix A, SUNCudaExecPolicy
   SUNCudaExecPolicy* policy = exec_policy ? smc_policy_clone(exec_policy, A->sunctx) : NULL;
   if (exec_policy && !policy) return SUN_ERR_OP_FAIL;
   const SUNErrCode status =
-      smc_matrix_move(matrix, policy ? smc_policy_stream(policy) : matrix->first_stream);
+      move_to_stream(matrix, policy ? smc_policy_stream(policy) : matrix->first_stream);
   smc_policy_destroy(status == SUN_SUCCESS ? matrix->content.exec_policy : policy);
   if (status == SUN_SUCCESS) matrix->content.exec_policy = policy;
   return status;

@@ -5,7 +5,7 @@
  * shows a negative pivot as a number, and needs no solve with a transpose. */
 #include <limits.h>
 
-#include "algebra/kernels.h"
+#include "algebra/rearrange.h"
 #include "algebra/triangular.h"
 #include "precond/precond.h"
 
@@ -34,32 +34,6 @@ static SUNErrCode leave(const smc_precond* precond, SUNErrCode status) {
   return status != SUN_SUCCESS ? status : ordered;
 }
 
-static SUNErrCode repeat_pattern(const smc_precond* precond, const smc_selection* selection) {
-  const smc_exec* exec = &precond->exec;
-  const incomplete* self = precond->state;
-  const size_t pointer_bytes = ((size_t)selection->rows + 1) * sizeof(int);
-  const size_t column_bytes = (size_t)selection->nnz * sizeof(int);
-  SUNMemory rowptrs = NULL;
-  SUNMemory columns = NULL;
-  SUNErrCode status = smc_alloc_from(exec, selection->rowptrs, pointer_bytes, &rowptrs);
-  if (status == SUN_SUCCESS) {
-    status = smc_alloc_from(exec, selection->columns, column_bytes, &columns);
-  }
-  if (status == SUN_SUCCESS) {
-    const smc_csr block = {.nblocks = precond->nblocks,
-                           .rows = selection->rows,
-                           .cols = selection->rows,
-                           .nnz = selection->nnz,
-                           .rowptrs = rowptrs->ptr,
-                           .colind = columns->ptr};
-    status = exec->backend->algebra->repeat_pattern(exec, &block, self->rowptrs->ptr,
-                                                    self->columns->ptr);
-  }
-  smc_free(exec, &rowptrs);
-  smc_free(exec, &columns);
-  return status;
-}
-
 static SUNErrCode analyse(smc_precond* precond, const smc_matrix* matrix,
                           const smc_selection* selection) {
   (void)matrix;
@@ -73,16 +47,21 @@ static SUNErrCode analyse(smc_precond* precond, const smc_matrix* matrix,
   }
   SMC_TRY(smc_alloc(exec, ((size_t)precond->rows + 1) * sizeof(int), &self->rowptrs));
   SMC_TRY(smc_alloc(exec, (size_t)nnz * sizeof(int), &self->columns));
-  SMC_TRY(smc_alloc(exec, (size_t)nnz * sizeof(sunrealtype), &self->values));
-  SMC_TRY(repeat_pattern(precond, selection));
+  /* cuSPARSE's analysis is handed the values too. */
+  SMC_TRY(smc_alloc_zeroed(exec, (size_t)nnz * sizeof(sunrealtype), &self->values));
+  const smc_csr block = {.nblocks = precond->nblocks,
+                         .rows = selection->rows,
+                         .cols = selection->rows,
+                         .nnz = selection->nnz,
+                         .rowptrs = selection->rowptrs,
+                         .colind = selection->columns};
+  SMC_TRY(smc_upload_repeated(exec, &block, self->rowptrs->ptr, self->columns->ptr));
   precond->values = self->values->ptr;
   self->factors = (smc_factors){.rows = precond->rows,
                                 .nnz = (int)nnz,
                                 .rowptrs = self->rowptrs->ptr,
                                 .columns = self->columns->ptr,
                                 .values = precond->values};
-  /* cuSPARSE's analysis is handed the values too. */
-  SMC_TRY(smc_zero(exec, precond->values, (size_t)nnz * sizeof(sunrealtype)));
   const smc_ilu_ops* ilu = exec->backend->precond->ilu;
   self->vendor = *exec;
   self->vendor.stream = NULL;

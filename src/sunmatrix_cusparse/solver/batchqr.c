@@ -3,7 +3,8 @@
 
 #include <stdlib.h>
 
-#include "cuda/batchqr.h"
+#include "algebra/entries.h"
+#include "algebra/kernels.h"
 
 #define USE_BATCHLU "SUNLinSol_BatchLU has no such limit"
 
@@ -18,15 +19,11 @@ static smc_batchqr* solver_of(SUNLinearSolver S) {
 }
 
 static SUNErrCode get_matrix(SUNMatrix A, smc_matrix** result) {
-  SMC_TRY(smc_matrix_get(A, result));
+  SMC_TRY(smc_matrix_get_square(A, "batched QR", result));
   const smc_matrix* matrix = *result;
   if (!smc_on_device(&matrix->exec)) {
     return SMC_FAIL(A->sunctx, SUN_ERR_ARG_INCOMPATIBLE,
                     "batched QR needs a matrix on the GPU; " USE_BATCHLU);
-  }
-  if (matrix->content.blockrows != matrix->content.blockcols) {
-    return SMC_FAIL(A->sunctx, SUN_ERR_ARG_INCOMPATIBLE, "the matrix is %d by %d, not square",
-                    matrix->content.blockrows, matrix->content.blockcols);
   }
   /* The descriptor is made on first use. */
   return SUNMatrix_cuSparse_MatDescr(A) ? SUN_SUCCESS : SUN_ERR_EXT_FAIL;
@@ -62,37 +59,16 @@ static SUNErrCode check_pattern(const smc_pattern* pattern, SUNContext sunctx) {
   return check_no_empty_column(pattern, sunctx);
 }
 
-typedef struct placed_column {
-  int column;
-  int position;
-} placed_column;
-
-static int by_column(const void* left, const void* right) {
-  return ((const placed_column*)left)->column - ((const placed_column*)right)->column;
-}
-
 static SUNErrCode sort_columns(smc_batchqr* solver) {
-  const smc_pattern* pattern = &solver->pattern;
-  const size_t nnz = pattern->nnz;
-  placed_column* entries = calloc(nnz, sizeof *entries);
-  int* table = entries ? calloc(2 * nnz, sizeof *table) : NULL;
-  if (!table) {
-    free(entries);
-    return SMC_OUT_OF_MEMORY(solver->exec.sunctx);
-  }
-  for (int k = 0; k < pattern->nnz; k++) entries[k] = (placed_column){pattern->colind[k], k};
-  for (int row = 0; row < pattern->rows; row++) {
-    const int first = pattern->rowptrs[row];
-    qsort(entries + first, pattern->rowptrs[row + 1] - first, sizeof *entries, by_column);
-  }
-  for (size_t k = 0; k < nnz; k++) {
-    table[k] = entries[k].column;
-    table[nnz + k] = entries[k].position;
-  }
-  const SUNErrCode status =
-      smc_alloc_from(&solver->exec, table, 2 * nnz * sizeof *table, &solver->sorted);
-  free(table);
-  free(entries);
+  const smc_exec* exec = &solver->exec;
+  smc_entries entries = {0};
+  SUNErrCode status =
+      smc_entries_of_pattern(&entries, &solver->pattern, NULL, SUNFALSE, exec->sunctx);
+  if (!status) status = smc_entries_sort(&entries);
+  if (!status)
+    status = smc_alloc_from(exec, entries.colind, entries.nnz * sizeof(int), &solver->sorted);
+  if (!status) status = smc_entries_upload_sources(&entries, exec, &solver->sources);
+  smc_entries_free(&entries);
   return status;
 }
 
@@ -112,6 +88,7 @@ static void free_arrays(smc_batchqr* solver) {
   smc_free(&solver->exec, &solver->workspace);
   smc_free(&solver->exec, &solver->rhs_copy);
   smc_free(&solver->exec, &solver->sorted);
+  smc_free(&solver->exec, &solver->sources);
   smc_free(&solver->exec, &solver->packed);
 }
 
@@ -161,10 +138,9 @@ static SUNErrCode solve(smc_batchqr* solver, SUNMatrix A, N_Vector x, N_Vector b
     source = solver->rhs_copy->ptr;
   }
   if (solver->packed) {
-    const int nnz = solver->pattern.nnz;
-    SMC_TRY(smc_cuda_pack_values(exec, matrix->content.nblocks, matrix->content.blocknnz, nnz,
-                                 (const int*)solver->sorted->ptr + nnz, matrix->values,
-                                 solver->packed->ptr));
+    const smc_csr csr = smc_csr_of(matrix, solver->pattern.nnz);
+    SMC_TRY(exec->backend->algebra->gather(exec, &csr, csr.nnz, solver->sources->ptr,
+                                           solver->packed->ptr));
   }
   SMC_TRY(smc_batchqr_solve(solver, matrix, source, solution.data));
   SMC_TRY(smc_order(exec, exec->stream, matrix->exec.stream));

@@ -16,8 +16,9 @@ typedef struct smc_batchqr {
   SUNMemory workspace;
   SUNMemory rhs_copy; /* cuSOLVER does not promise that x may be b */
   /* cuSOLVER needs ascending columns and no room between blocks. For any other matrix it gets: */
-  SUNMemory sorted; /* the sorted columns, then the position in the matrix that each came from */
-  SUNMemory packed; /* the values in that order */
+  SUNMemory sorted;  /* the sorted columns */
+  SUNMemory sources; /* the position in the matrix that each came from */
+  SUNMemory packed;  /* the values in that order */
 } smc_batchqr;
 
 static inline const int* smc_batchqr_columns(const smc_batchqr* solver, const smc_matrix* matrix) {

@@ -3,11 +3,8 @@
  * too, so later searches stop short of them (Eisenstat and Liu's symmetric pruning). */
 #include <stdlib.h>
 
+#include "core/arrays.h"
 #include "symbolic/symbolic.h"
-
-static int compare_ints(const void* a, const void* b) {
-  return *(const int*)a - *(const int*)b;
-}
 
 /* Lists row i's columns, unsorted, at the row's place in symbolic->column, and counts them. */
 static int reach(const smc_graph* pattern, const smc_symbolic* symbolic, int i,
@@ -46,7 +43,7 @@ smc_symbolic_status smc_find_fill(const smc_graph* pattern, smc_symbolic* symbol
 
   for (int i = 0; i < pattern->n; i++) {
     const int count = reach(pattern, symbolic, i, search_end, last_seen);
-    qsort(symbolic->column + symbolic->start[i], (size_t)count, sizeof(int), compare_ints);
+    smc_sort_indices(symbolic->column + symbolic->start[i], count);
     search_end[i] = symbolic->start[i + 1] = symbolic->start[i] + count;
     symbolic->diagonal[i] = smc_symbolic_find(symbolic, i, i);
     for (int p = symbolic->start[i]; p < symbolic->diagonal[i]; p++) {

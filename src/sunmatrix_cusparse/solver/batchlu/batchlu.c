@@ -25,18 +25,9 @@ SUNErrCode smc_batchlu_get(SUNLinearSolver S, smc_batchlu** solver) {
   return SUN_SUCCESS;
 }
 
-static SUNErrCode get_square_matrix(SUNMatrix A, smc_matrix** matrix) {
-  SMC_TRY(smc_matrix_get(A, matrix));
-  const int rows = (*matrix)->content.blockrows;
-  const int columns = (*matrix)->content.blockcols;
-  if (rows == columns) return SUN_SUCCESS;
-  return SMC_FAIL(A->sunctx, SUN_ERR_ARG_INCOMPATIBLE,
-                  "the solver needs square blocks, but these are %d x %d", rows, columns);
-}
-
 static SUNErrCode get_operand(const smc_batchlu* solver, SUNMatrix A, smc_matrix** matrix) {
   if (!A) return SMC_FAIL(solver->exec.sunctx, SUN_ERR_ARG_CORRUPT, "the matrix is NULL");
-  SMC_TRY(get_square_matrix(A, matrix));
+  SMC_TRY(smc_matrix_get_square(A, "batched LU", matrix));
   if ((*matrix)->exec.backend == solver->exec.backend) return SUN_SUCCESS;
   return SMC_FAIL(solver->exec.sunctx, SUN_ERR_ARG_INCOMPATIBLE,
                   "the solver was made for a matrix on the %s, and this one is not",
@@ -120,7 +111,7 @@ static SUNErrCode free_solver(SUNLinearSolver S) {
 static SUNErrCode make_content(N_Vector y, SUNMatrix A, SUNLinearSolver S) {
   if (!A) return SMC_FAIL(S->sunctx, SUN_ERR_ARG_CORRUPT, "the matrix is NULL");
   smc_matrix* matrix = NULL;
-  SMC_TRY(get_square_matrix(A, &matrix));
+  SMC_TRY(smc_matrix_get_square(A, "batched LU", &matrix));
   smc_view view;
   SMC_TRY(smc_view_open(matrix, y, matrix->content.blockrows, "y", &view));
   smc_batchlu* solver = S->content = calloc(1, sizeof *solver);

@@ -69,7 +69,7 @@ void smc_entries_free(smc_entries* entries) {
   *entries = (smc_entries){0};
 }
 
-SUNErrCode smc_finish_matrix(SUNMatrix* result, SUNErrCode status) {
+SUNErrCode smc_finish_result(SUNMatrix* result, SUNErrCode status) {
   smc_matrix* matrix = NULL;
   if (!status) status = smc_matrix_get(*result, &matrix);
   if (!status) {

@@ -50,6 +50,6 @@ SUNErrCode smc_entries_upload_sources(const smc_entries* entries, const smc_exec
 void smc_entries_free(smc_entries* entries);
 
 /* Ends the making of a matrix: fixes its pattern, or after an error destroys it. Returns status. */
-SUNErrCode smc_finish_matrix(SUNMatrix* result, SUNErrCode status);
+SUNErrCode smc_finish_result(SUNMatrix* result, SUNErrCode status);
 
 #endif

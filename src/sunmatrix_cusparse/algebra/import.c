@@ -28,7 +28,7 @@ static SUNErrCode assemble(smc_entries* entries, const sunrealtype* values, dest
       *result ? SUNMatrix_cuSparse_CopyToDevice(*result, sums, entries->rowptrs, entries->colind)
               : SUN_ERR_MEM_FAIL;
   free(sums);
-  return smc_finish_matrix(result, status);
+  return smc_finish_result(result, status);
 }
 
 /* Checks the pointer that ends line (row or column) number `line`. */

@@ -151,7 +151,7 @@ SUNErrCode SUNMatrix_cuSparse_Multiply(SUNMatrix A, SUNMatrix B, SUNMatrix* C,
   SUNMatrix made = NULL;
   SUNErrCode status = multiply(self, a, b, c, &made);
   if (!c) {
-    status = smc_finish_matrix(&made, status);
+    status = smc_finish_result(&made, status);
     *C = made;
   }
   if (status) clear(self);

@@ -93,7 +93,7 @@ SUNErrCode SUNMatrix_cuSparse_Transpose(SUNMatrix A, SUNMatrix* result) {
   SMC_TRY(begin(A, result, &matrix, &pattern));
   const SUNErrCode status = transpose(matrix, &pattern, result);
   smc_pattern_free(&pattern);
-  return smc_finish_matrix(result, status);
+  return smc_finish_result(result, status);
 }
 
 SUNErrCode SUNMatrix_cuSparse_ToCSR(SUNMatrix A, SUNMatrix* result) {
@@ -103,7 +103,7 @@ SUNErrCode SUNMatrix_cuSparse_ToCSR(SUNMatrix A, SUNMatrix* result) {
   const SUNErrCode status =
       select_entries(matrix, &pattern, (selection){.as_plain = SUNTRUE}, result);
   smc_pattern_free(&pattern);
-  return smc_finish_matrix(result, status);
+  return smc_finish_result(result, status);
 }
 
 static SUNErrCode prune(const smc_matrix* matrix, const smc_pattern* pattern, sunrealtype tolerance,
@@ -126,5 +126,5 @@ SUNErrCode SUNMatrix_cuSparse_Prune(SUNMatrix A, sunrealtype tolerance, SUNMatri
   SMC_TRY(begin(A, result, &matrix, &pattern));
   const SUNErrCode status = prune(matrix, &pattern, tolerance, result);
   smc_pattern_free(&pattern);
-  return smc_finish_matrix(result, status);
+  return smc_finish_result(result, status);
 }

@@ -1,11 +1,5 @@
-/* Making, recognising and destroying matrices. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dl_iterate_phdr */
-#endif
-
-#include <link.h>
+/* The matrix object: its operations table, its storage, and its clones. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "matrix/operations.h"
 
@@ -15,14 +9,6 @@ typedef struct matrix_object {
   struct _generic_SUNMatrix_Ops ops;
   smc_matrix matrix;
 } matrix_object;
-
-typedef struct matrix_shape {
-  int sparse_type;
-  int nblocks;
-  int rows;
-  int cols;
-  int nnz;
-} matrix_shape;
 
 static SUNMatrix clone(SUNMatrix A);
 static void destroy(SUNMatrix A);
@@ -108,13 +94,7 @@ static void destroy(SUNMatrix A) {
   free(A);
 }
 
-static int is_sundials_module(struct dl_phdr_info* library, size_t size, void* unused) {
-  (void)size;
-  (void)unused;
-  return strstr(library->dlpi_name, "libsundials_sunmatrixcusparse") != NULL;
-}
-
-static SUNErrCode check_shape(matrix_shape shape, SUNContext sunctx) {
+static SUNErrCode check_shape(smc_matrix_shape shape, SUNContext sunctx) {
   if (shape.nblocks < 1 || shape.rows < 1 || shape.cols < 1 || shape.nnz < 0) {
     return SMC_FAIL(sunctx, SUN_ERR_ARG_OUTOFRANGE,
                     "blocks (%d), rows (%d) and columns (%d) must be positive, and entries (%d) "
@@ -132,8 +112,7 @@ static SUNErrCode check_shape(matrix_shape shape, SUNContext sunctx) {
   return SUN_SUCCESS;
 }
 
-/* A matrix without arrays or exec, which destroy accepts at every later stage. */
-static SUNErrCode new_object(matrix_shape shape, SUNContext sunctx, SUNMatrix* A) {
+SUNErrCode smc_matrix_new_object(smc_matrix_shape shape, SUNContext sunctx, SUNMatrix* A) {
   SMC_TRY(smc_check_context(sunctx));
   SMC_TRY(check_shape(shape, sunctx));
   matrix_object* object = calloc(1, sizeof *object);
@@ -154,8 +133,7 @@ static SUNErrCode new_object(matrix_shape shape, SUNContext sunctx, SUNMatrix* A
   return SUN_SUCCESS;
 }
 
-/* The matrix if status is a success; otherwise NULL, and it is gone. */
-static SUNMatrix finish(SUNMatrix A, SUNErrCode status) {
+SUNMatrix smc_matrix_finish(SUNMatrix A, SUNErrCode status) {
   if (status != SUN_SUCCESS) {
     destroy(A);
     return NULL;
@@ -168,7 +146,7 @@ static SUNMatrix finish(SUNMatrix A, SUNErrCode status) {
   return A;
 }
 
-static SUNErrCode allocate_arrays(smc_matrix* matrix) {
+SUNErrCode smc_matrix_allocate_arrays(smc_matrix* matrix) {
   SUNMatrix_Content_cuSparse content = &matrix->content;
   const smc_exec* exec = &matrix->exec;
   const size_t nnz = (size_t)content->blocknnz;
@@ -182,113 +160,21 @@ static SUNErrCode allocate_arrays(smc_matrix* matrix) {
   return smc_wait(exec);
 }
 
-/* What every public constructor starts with. */
-static SUNErrCode start(matrix_shape shape, SUNMemoryType memtype, SUNMemoryHelper helper,
-                        cusparseHandle_t cusp, SUNContext sunctx, SUNMatrix* A) {
-  SMC_TRY(new_object(shape, sunctx, A));
-  if (dl_iterate_phdr(is_sundials_module, NULL)) {
-    return SMC_FAIL(sunctx, SUN_ERR_ARG_INCOMPATIBLE,
-                    "sundials_sunmatrixcusparse is linked as well, and defines the same names as "
-                    "sunmatrix_cusparse; remove it from the link line");
-  }
-  smc_matrix* matrix = (*A)->content;
-  SMC_TRY(smc_exec_init(&matrix->exec, memtype, helper, sunctx));
-  if (cusp && smc_on_device(&matrix->exec)) {
-    matrix->content.cusp_handle = cusp;
-    SMC_TRY(SMC_VENDOR(sunctx, cusparseGetStream, cusp, &matrix->exec.stream));
-    matrix->first_stream = matrix->exec.stream;
-  }
-  return SUN_SUCCESS;
-}
-
-static SUNMatrix create(matrix_shape shape, SUNMemoryType memtype, SUNMemoryHelper helper,
-                        cusparseHandle_t cusp, SUNContext sunctx) {
-  SUNMatrix A = NULL;
-  SUNErrCode status = start(shape, memtype, helper, cusp, sunctx, &A);
-  if (status == SUN_SUCCESS) status = allocate_arrays(A->content);
-  return finish(A, status);
-}
-
-SUNMatrix SUNMatrix_cuSparse_NewCSRWithMemory(int M, int N, int NNZ, SUNMemoryType memtype,
-                                              SUNMemoryHelper helper, cusparseHandle_t cusp,
-                                              SUNContext sunctx) {
-  return create((matrix_shape){SUNMAT_CUSPARSE_CSR, 1, M, N, NNZ}, memtype, helper, cusp, sunctx);
-}
-
-SUNMatrix SUNMatrix_cuSparse_NewBlockCSRWithMemory(int nblocks, int blockrows, int blockcols,
-                                                   int blocknnz, SUNMemoryType memtype,
-                                                   SUNMemoryHelper helper, cusparseHandle_t cusp,
-                                                   SUNContext sunctx) {
-  return create((matrix_shape){SUNMAT_CUSPARSE_BCSR, nblocks, blockrows, blockcols, blocknnz},
-                memtype, helper, cusp, sunctx);
-}
-
-SUNMatrix SUNMatrix_cuSparse_NewCSR(int M, int N, int NNZ, cusparseHandle_t cusp,
-                                    SUNContext sunctx) {
-  return SUNMatrix_cuSparse_NewCSRWithMemory(M, N, NNZ, SUNMEMTYPE_DEVICE, NULL, cusp, sunctx);
-}
-
-SUNMatrix SUNMatrix_cuSparse_NewBlockCSR(int nblocks, int blockrows, int blockcols, int blocknnz,
-                                         cusparseHandle_t cusp, SUNContext sunctx) {
-  return SUNMatrix_cuSparse_NewBlockCSRWithMemory(nblocks, blockrows, blockcols, blocknnz,
-                                                  SUNMEMTYPE_DEVICE, NULL, cusp, sunctx);
-}
-
-/* A record that our helper frees without touching the array. */
-static SUNErrCode borrow(const smc_exec* exec, void* array, const char* name, SUNMemory* memory) {
-  if (!array) return SMC_FAIL(exec->sunctx, SUN_ERR_ARG_CORRUPT, "%s is NULL", name);
-  *memory = calloc(1, sizeof **memory);
-  if (!*memory) return SMC_OUT_OF_MEMORY(exec->sunctx);
-  (*memory)->ptr = array;
-  (*memory)->type = exec->type;
-  return SUN_SUCCESS;
-}
-
-static SUNErrCode borrow_descr(smc_matrix* matrix, cusparseMatDescr_t descr) {
-  if (!descr) return SUN_SUCCESS;
-  SUNContext sunctx = matrix->exec.sunctx;
-  const __auto_type index_base = SMC_VENDOR_FUNCTION(sunctx, cusparseGetMatIndexBase);
-  if (!index_base) return SUN_ERR_EXT_FAIL;
-  if (index_base(descr) != CUSPARSE_INDEX_BASE_ZERO) {
-    return SMC_FAIL(sunctx, SUN_ERR_ARG_INCOMPATIBLE, "the descriptor must be zero-based");
-  }
-  matrix->content.mat_descr = descr;
-  return SUN_SUCCESS;
-}
-
-static SUNErrCode borrow_arrays(smc_matrix* matrix, cusparseMatDescr_t descr, int* rowptrs,
-                                int* colind, sunrealtype* data) {
-  SMC_TRY(borrow(&matrix->exec, rowptrs, "rowptrs", &matrix->content.rowptrs));
-  SMC_TRY(borrow(&matrix->exec, colind, "colind", &matrix->content.colind));
-  SMC_TRY(borrow(&matrix->exec, data, "data", &matrix->content.data));
-  return borrow_descr(matrix, descr);
-}
-
-SUNMatrix SUNMatrix_cuSparse_MakeCSR(cusparseMatDescr_t mat_descr, int M, int N, int NNZ,
-                                     int* rowptrs, int* colind, sunrealtype* data,
-                                     cusparseHandle_t cusp, SUNContext sunctx) {
-  SUNMatrix A = NULL;
-  const matrix_shape shape = {SUNMAT_CUSPARSE_CSR, 1, M, N, NNZ};
-  SUNErrCode status = start(shape, SUNMEMTYPE_DEVICE, NULL, cusp, sunctx, &A);
-  if (status == SUN_SUCCESS) status = borrow_arrays(A->content, mat_descr, rowptrs, colind, data);
-  return finish(A, status);
-}
-
 static SUNErrCode take_after(smc_matrix* matrix, const smc_matrix* model) {
   SMC_TRY(smc_exec_copy(&matrix->exec, &model->exec));
   matrix->first_stream = model->first_stream;
   matrix->layout = model->layout;
   if (!model->owns_handle) matrix->content.cusp_handle = model->content.cusp_handle;
-  return allocate_arrays(matrix);
+  return smc_matrix_allocate_arrays(matrix);
 }
 
 SUNErrCode smc_matrix_new_like(const smc_matrix* model, int sparse_type, int nblocks, int blockrows,
                                int blockcols, int blocknnz, SUNMatrix* result) {
   SUNMatrix A = NULL;
-  const matrix_shape shape = {sparse_type, nblocks, blockrows, blockcols, blocknnz};
-  SUNErrCode status = new_object(shape, model->exec.sunctx, &A);
+  const smc_matrix_shape shape = {sparse_type, nblocks, blockrows, blockcols, blocknnz};
+  SUNErrCode status = smc_matrix_new_object(shape, model->exec.sunctx, &A);
   if (status == SUN_SUCCESS) status = take_after(A->content, model);
-  *result = finish(A, status);
+  *result = smc_matrix_finish(A, status);
   return status;
 }
 

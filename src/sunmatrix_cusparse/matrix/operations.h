@@ -18,6 +18,20 @@ SUNErrCode smc_matrix_matvec_setup(SUNMatrix A);
 SUNErrCode smc_matrix_matvec(SUNMatrix A, N_Vector x, N_Vector y);
 SUNErrCode smc_matrix_matvec_transposed(SUNMatrix A, N_Vector x, N_Vector y);
 
+typedef struct smc_matrix_shape {
+  int sparse_type;
+  int nblocks;
+  int rows;
+  int cols;
+  int nnz;
+} smc_matrix_shape;
+
+/* The steps of making a matrix. The new object has neither arrays nor exec. Finishing accepts it at
+ * any later stage, and gives the matrix if status is a success; otherwise NULL, and it is gone. */
+SUNErrCode smc_matrix_new_object(smc_matrix_shape shape, SUNContext sunctx, SUNMatrix* A);
+SUNErrCode smc_matrix_allocate_arrays(smc_matrix* matrix);
+SUNMatrix smc_matrix_finish(SUNMatrix A, SUNErrCode status);
+
 /* Sets nblocks and the totals that follow from it. */
 void smc_matrix_set_block_count(smc_matrix* matrix, int nblocks);
 

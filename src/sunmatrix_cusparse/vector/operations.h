@@ -5,6 +5,9 @@
 #include "vector/kernels.h"
 #include "vector/vector.h"
 
+/* The content of v, after checking that it is a batch vector. */
+SUNErrCode smc_vector_get(N_Vector v, smc_vector** vector);
+
 /* The vectors in one position of an operation: task k uses vectors[k * step]. */
 typedef struct smc_operands {
   const N_Vector* vectors;
@@ -39,5 +42,6 @@ SUNErrCode smc_vector_map(smc_map_op op, sunrealtype a, N_Vector x, N_Vector y, 
 
 void smc_set_streaming_ops(N_Vector_Ops ops);
 void smc_set_reduction_ops(N_Vector_Ops ops);
+void smc_set_transfer_ops(N_Vector_Ops ops);
 
 #endif

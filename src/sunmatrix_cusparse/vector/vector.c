@@ -1,5 +1,4 @@
-/* Making, setting up and destroying batch vectors, and moving their entries to and from the host.
- */
+/* Making, recognising and destroying batch vectors. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -22,7 +21,7 @@ smc_vector* smc_vector_of(N_Vector v) {
   return v && v->ops && v->ops->nvgetvectorid == vector_id ? v->content : NULL;
 }
 
-static SUNErrCode get_vector(N_Vector v, smc_vector** vector) {
+SUNErrCode smc_vector_get(N_Vector v, smc_vector** vector) {
   *vector = smc_vector_of(v);
   if (*vector) return SUN_SUCCESS;
   return SMC_FAIL(v ? v->sunctx : NULL, SUN_ERR_ARG_WRONGTYPE, "the vector is not a batch vector");
@@ -78,7 +77,7 @@ static sunindextype length(N_Vector v) {
 
 sunrealtype* N_VGetData_Batch(N_Vector v) {
   smc_vector* vector = NULL;
-  return get_vector(v, &vector) == SUN_SUCCESS ? vector->data : NULL;
+  return smc_vector_get(v, &vector) == SUN_SUCCESS ? vector->data : NULL;
 }
 
 /* Managed memory is the host's to touch only once the queued work is done. */
@@ -92,70 +91,13 @@ static void set_array(sunrealtype* data, N_Vector v) {
   ((smc_vector*)v->content)->data = data;
 }
 
-static SUNErrCode check_transfer(N_Vector v, const void* array, smc_vector** vector) {
-  SMC_TRY(get_vector(v, vector));
-  if (!array) return SMC_FAIL(v->sunctx, SUN_ERR_ARG_CORRUPT, "the host array is NULL");
-  if (!(*vector)->data) return SMC_FAIL(v->sunctx, SUN_ERR_ARG_CORRUPT, "a vector has no array");
-  return SUN_SUCCESS;
-}
-
-static size_t active_bytes(const smc_vector* vector) {
-  return (size_t)smc_vector_length(vector) * sizeof(sunrealtype);
-}
-
-SUNErrCode N_VCopyFromHost_Batch(N_Vector v, const sunrealtype* array) {
-  smc_vector* vector = NULL;
-  SMC_TRY(check_transfer(v, array, &vector));
-  return smc_upload(&vector->family->exec, vector->data, array, active_bytes(vector));
-}
-
-SUNErrCode N_VCopyToHost_Batch(N_Vector v, sunrealtype* array) {
-  smc_vector* vector = NULL;
-  SMC_TRY(check_transfer(v, array, &vector));
-  return smc_download(&vector->family->exec, array, vector->data, active_bytes(vector));
-}
-
-static SUNErrCode buffer_size(N_Vector v, sunindextype* size) {
-  const size_t bytes = active_bytes(v->content);
-  *size = (sunindextype)bytes;
-  if (*size > 0 && (size_t)*size == bytes) return SUN_SUCCESS;
-  return SMC_FAIL(v->sunctx, SUN_ERR_ARG_OUTOFRANGE, "%zu bytes do not fit in sunindextype", bytes);
-}
-
-static SUNErrCode pack(N_Vector v, void* buffer) {
-  return N_VCopyToHost_Batch(v, buffer);
-}
-
-static SUNErrCode unpack(N_Vector v, void* buffer) {
-  return N_VCopyFromHost_Batch(v, buffer);
-}
-
-static void print_to_file(N_Vector v, FILE* file) {
-  sunrealtype* entries = malloc(active_bytes(v->content));
-  if (!entries) {
-    (void)SMC_OUT_OF_MEMORY(v->sunctx);
-  } else if (N_VCopyToHost_Batch(v, entries) == SUN_SUCCESS) {
-    for (sunindextype i = 0; i < length(v); i++) fprintf(file, "%.17g\n", (double)entries[i]);
-  }
-  free(entries);
-}
-
-static void print(N_Vector v) {
-  print_to_file(v, stdout);
-}
-
 static struct _generic_N_Vector_Ops operations_for(SUNMemoryType type) {
   struct _generic_N_Vector_Ops ops = {.nvgetvectorid = vector_id,
                                       .nvclone = clone,
                                       .nvcloneempty = clone_empty,
                                       .nvdestroy = destroy,
                                       .nvgetlength = length,
-                                      .nvgetlocallength = length,
-                                      .nvbufsize = buffer_size,
-                                      .nvbufpack = pack,
-                                      .nvbufunpack = unpack,
-                                      .nvprint = print,
-                                      .nvprintfile = print_to_file};
+                                      .nvgetlocallength = length};
   if (type != SUNMEMTYPE_DEVICE) {
     ops.nvgetarraypointer = host_array;
     ops.nvsetarraypointer = set_array;
@@ -168,6 +110,7 @@ static struct _generic_N_Vector_Ops operations_for(SUNMemoryType type) {
   }
   smc_set_streaming_ops(&ops);
   smc_set_reduction_ops(&ops);
+  smc_set_transfer_ops(&ops);
   return ops;
 }
 
@@ -220,45 +163,4 @@ N_Vector N_VMake_Batch(int nblocks, int blocksize, sunrealtype* data, SUNMemoryT
   N_Vector v = create(nblocks, blocksize, SUNFALSE, memtype, helper, sunctx);
   if (v) set_array(data, v);
   return v;
-}
-
-SUNErrCode N_VSetStream_Batch(N_Vector v, cudaStream_t stream) {
-  smc_vector* vector = NULL;
-  SMC_TRY(get_vector(v, &vector));
-  smc_exec* exec = &vector->family->exec;
-  SMC_TRY(smc_order(exec, exec->stream, stream));
-  if (smc_on_device(exec)) exec->stream = stream;
-  return SUN_SUCCESS;
-}
-
-SUNErrCode N_VSetNorm_Batch(N_Vector v, SUNBatchNorm norm) {
-  smc_vector* vector = NULL;
-  SMC_TRY(get_vector(v, &vector));
-  if (norm != SUNBATCH_NORM_PER_BLOCK && norm != SUNBATCH_NORM_GLOBAL) {
-    return SMC_FAIL(v->sunctx, SUN_ERR_ARG_OUTOFRANGE, "%d is not a SUNBatchNorm", (int)norm);
-  }
-  vector->family->norm = norm;
-  return SUN_SUCCESS;
-}
-
-SUNErrCode N_VSetLayout_Batch(N_Vector v, SUNBatchLayout layout) {
-  smc_vector* vector = NULL;
-  SMC_TRY(get_vector(v, &vector));
-  if (layout != SUNBATCH_CELL_MAJOR && layout != SUNBATCH_SPECIES_MAJOR) {
-    return SMC_FAIL(v->sunctx, SUN_ERR_ARG_OUTOFRANGE, "%d is not a SUNBatchLayout", (int)layout);
-  }
-  vector->family->layout = layout;
-  return SUN_SUCCESS;
-}
-
-SUNErrCode N_VSetActiveBlocks_Batch(N_Vector v, int nblocks) {
-  smc_vector* vector = NULL;
-  SMC_TRY(get_vector(v, &vector));
-  if (nblocks < 1 || nblocks > vector->family->capacity) {
-    return SMC_FAIL(v->sunctx, SUN_ERR_ARG_OUTOFRANGE,
-                    "cannot make %d blocks active: the vector was made with %d", nblocks,
-                    vector->family->capacity);
-  }
-  vector->family->nblocks = nblocks;
-  return SUN_SUCCESS;
 }

@@ -10,14 +10,6 @@ extern "C" {
 #include "support/bench.h"
 }
 
-#ifdef SUNDIALS_SINGLE_PRECISION
-#define GETRF cublasSgetrfBatched
-#define GETRS cublasSgetrsBatched
-#else
-#define GETRF cublasDgetrfBatched
-#define GETRS cublasDgetrsBatched
-#endif
-
 namespace {
 
 constexpr int threads = 256;
@@ -63,8 +55,8 @@ int setup(SUNLinearSolver solver, SUNMatrix A) {
                                            SUNMatrix_cuSparse_Data(A), self->factors);
   std::vector<int> statuses(self->blocks);
   if (!BENCH_OK(cudaGetLastError()) ||
-      !BENCH_OK(GETRF(self->cublas, self->rows, self->factor_pointers, self->rows, self->pivots,
-                      self->statuses, self->blocks)) ||
+      !BENCH_OK(cublasDgetrfBatched(self->cublas, self->rows, self->factor_pointers, self->rows,
+                                    self->pivots, self->statuses, self->blocks)) ||
       !BENCH_OK(cudaMemcpy(statuses.data(), self->statuses, statuses.size() * sizeof(int),
                            cudaMemcpyDeviceToHost)))
     return SUN_ERR_EXT_FAIL;
@@ -80,9 +72,9 @@ int solve(SUNLinearSolver solver, SUNMatrix, N_Vector x, N_Vector b, sunrealtype
   self->solution = solution;
   N_VScale(1, b, x);
   int status = 0;
-  const bool ok =
-      BENCH_OK(GETRS(self->cublas, CUBLAS_OP_N, self->rows, 1, self->factor_pointers, self->rows,
-                     self->pivots, self->solution_pointers, self->rows, &status, self->blocks));
+  const bool ok = BENCH_OK(cublasDgetrsBatched(
+      self->cublas, CUBLAS_OP_N, self->rows, 1, self->factor_pointers, self->rows, self->pivots,
+      self->solution_pointers, self->rows, &status, self->blocks));
   return ok && status == 0 ? 0 : SUN_ERR_EXT_FAIL;
 }
 

@@ -10,6 +10,7 @@
 
 #include "dense_lu.h"
 #include "io/case_file.h"
+#include "io/result_file.h"
 #include "profile.h"
 #include "support/bench.h"
 
@@ -121,7 +122,7 @@ int main(int argc, char** argv) {
   kin_cells expected;
   kin_model model;
   if (!kin_case_read(&loaded, given.case_path) ||
-      !kin_cells_read(&expected, given.result_path, loaded.mechanism.species_count) ||
+      !kin_result_read(&expected, given.result_path, loaded.mechanism.species_count) ||
       !kin_model_build(&model, &loaded.mechanism, KIN_JACOBIAN_SPARSE))
     bench_die("cannot load the case");
   if (expected.count != loaded.cells.count || given.cells % expected.count != 0)

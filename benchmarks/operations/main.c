@@ -43,17 +43,6 @@ N_Vector new_vector(const workload* load, int blocks) {
   return v;
 }
 
-static block_samples read_file(const char* path, int block_size) {
-  FILE* file = fopen(path, "r");
-  if (!file) bench_die("cannot open %s", path);
-  block_samples samples;
-  char error[MARKET_ERROR_SIZE];
-  const bool ok = market_read(file, (market_options){block_size, INT_MAX}, &samples, error);
-  fclose(file);
-  if (!ok) bench_die("%s: %s", path, error);
-  return samples;
-}
-
 int main(int argc, char** argv) {
   static const struct option options[] = {{"blocks", required_argument, NULL, 'n'},
                                           {"backend", required_argument, NULL, 'b'},
@@ -70,7 +59,7 @@ int main(int argc, char** argv) {
   }
   if (optind != argc - 1 || load.blocks == 0) bench_die("%s", usage);
   load.memory = bench_backend(backend);
-  load.samples = read_file(argv[optind], block_size);
+  load.samples = bench_read_samples(argv[optind], (market_options){block_size, INT_MAX});
   BENCH_REQUIRE(SUNContext_Create(SUN_COMM_NULL, &load.context));
   load.bandwidth = bench_copy_bandwidth(load.memory);
 

@@ -4,8 +4,8 @@
 
 #include <sunmatrix/sunmatrix_cusparse.h>
 
-#include "matrix_market.h"
 #include "support/bench.h"
+#include "support/matrix_market.h"
 
 typedef struct workload {
   block_samples samples;

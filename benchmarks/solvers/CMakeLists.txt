@@ -1,6 +1,3 @@
-add_library(matrix_market STATIC matrix_market.c)
-target_include_directories(matrix_market PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-
 # The peers are called in double precision.
 if(NOT SMC_DOUBLE_PRECISION)
   return()
@@ -9,7 +6,7 @@ endif()
 smc_add_program(
   bench_solvers
   SOURCES main.c options.c problem.c compare.c life_cycle.c batchlu.c dense.c cublas.c magma.c cudss.c
-  LIBRARIES bench_support matrix_market CUDA::cublas)
+  LIBRARIES bench_support CUDA::cublas)
 if(SMC_HAVE_CUSOLVERSP)
   target_sources(bench_solvers PRIVATE qr.c)
 endif()

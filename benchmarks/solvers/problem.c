@@ -1,6 +1,5 @@
 #include "problem.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -30,13 +29,8 @@ static void form_newton_matrix(block_samples* samples, double gamma) {
 }
 
 block_samples read_samples(const options* chosen) {
-  FILE* file = fopen(chosen->file, "r");
-  if (!file) bench_die("%s: %s", chosen->file, strerror(errno));
-  block_samples samples;
-  char error[MARKET_ERROR_SIZE];
-  market_options limits = {.block_size = chosen->block_size, .max_values = 1 << 28};
-  if (!market_read(file, limits, &samples, error)) bench_die("%s, %s", chosen->file, error);
-  fclose(file);
+  const market_options limits = {.block_size = chosen->block_size, .max_values = 1 << 28};
+  block_samples samples = bench_read_samples(chosen->file, limits);
   form_newton_matrix(&samples, chosen->gamma);
   return samples;
 }

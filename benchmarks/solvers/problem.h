@@ -4,8 +4,8 @@
 
 #include <sundials/sundials_context.h>
 
-#include "matrix_market.h"
 #include "options.h"
+#include "support/matrix_market.h"
 
 typedef struct problem {
   options options;

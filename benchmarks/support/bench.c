@@ -1,6 +1,7 @@
 #include "support/bench.h"
 
 #include <cuda_runtime_api.h>
+#include <errno.h>
 #include <limits.h>
 #include <math.h>
 #include <stdarg.h>
@@ -19,6 +20,17 @@ void bench_die(const char* format, ...) {
   fputc('\n', stderr);
   va_end(arguments);
   exit(EXIT_FAILURE);
+}
+
+block_samples bench_read_samples(const char* path, market_options options) {
+  FILE* file = fopen(path, "r");
+  if (!file) bench_die("%s: %s", path, strerror(errno));
+  block_samples samples;
+  char error[MARKET_ERROR_SIZE];
+  const bool ok = market_read(file, options, &samples, error);
+  fclose(file);
+  if (!ok) bench_die("%s, %s", path, error);
+  return samples;
 }
 
 bool bench_ok(long long status, const char* call) {
@@ -112,7 +124,7 @@ static int compare_doubles(const void* left, const void* right) {
   return (a > b) - (a < b);
 }
 
-double bench_median(double* values, int count) {
+static double median(double* values, int count) {
   qsort(values, count, sizeof *values, compare_doubles);
   return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
@@ -126,7 +138,7 @@ double bench_median_us(SUNMemoryType type, bench_task task, double seconds) {
     times[count] = bench_once_us(type, task);
     if (isnan(times[count])) return NAN;
   } while (++count < MAX_REPETITIONS && now_us() < deadline);
-  return bench_median(times, count);
+  return median(times, count);
 }
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* What the benchmarks share: the back end's memory, timing, and the copy bandwidth. */
+/* What the benchmarks share: input, the back end's memory, timing, and the copy bandwidth. */
 #ifndef BENCH_SUPPORT_H
 #define BENCH_SUPPORT_H
 
@@ -6,8 +6,13 @@
 #include <stddef.h>
 #include <sundials/sundials_memory.h>
 
+#include "support/matrix_market.h"
+
 /* Prints the message and exits with a failure. */
 __attribute__((noreturn, format(printf, 1, 2))) void bench_die(const char* format, ...);
+
+/* A Matrix Market file's blocks. Exits if it cannot be read. */
+block_samples bench_read_samples(const char* path, market_options options);
 
 /* Whether a call that returns 0 on success did so. If not, says which call failed. */
 #define BENCH_OK(call) bench_ok((long long)(call), #call)
@@ -39,8 +44,6 @@ typedef struct bench_task {
 double bench_once_us(SUNMemoryType type, bench_task task);
 /* The median of such times after one warm-up, repeating for about `seconds`, and at least once. */
 double bench_median_us(SUNMemoryType type, bench_task task, double seconds);
-/* Sorts the values. */
-double bench_median(double* values, int count);
 
 /* Bytes read and written per microsecond by a plain copy that is too large for any cache. */
 double bench_copy_bandwidth(SUNMemoryType type);

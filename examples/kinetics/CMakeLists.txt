@@ -13,6 +13,7 @@ add_library(
   chemistry/model.c
   io/case_file.c
   io/cells.c
+  io/result_file.c
   io/scanner.c
   io/support.c)
 target_include_directories(kinetics_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

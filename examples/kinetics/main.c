@@ -5,6 +5,7 @@
 
 #include "batches.h"
 #include "io/case_file.h"
+#include "io/result_file.h"
 #include "io/support.h"
 #include "options.h"
 #include "ranks.h"
@@ -55,11 +56,11 @@ static bool run_case(const kin_options* options, const kin_case* loaded, const k
   evaluator->destroy(evaluator);
   if (!ok || ranks.rank != 0) return ok;
   report(loaded, seconds, counters);
-  return kin_cells_write(&loaded->cells, options->result_path);
+  return kin_result_write(&loaded->cells, options->result_path);
 }
 
 static bool run(const kin_options* options, kin_ranks ranks) {
-  if (ranks.rank == 0 && !kin_cells_can_write(options->result_path)) return false;
+  if (ranks.rank == 0 && !kin_result_can_write(options->result_path)) return false;
   kin_case loaded;
   kin_model model = {0};
   const bool ok = kin_case_read(&loaded, options->case_path) &&

@@ -24,14 +24,14 @@ static bool parse_backend(const char* text, kin_backend* backend) {
   return kin_fail("--backend is auto, cuda or host, not '%s'", text);
 }
 
-bool kin_parse_positive(const char* option, const char* text, double* value) {
+static bool parse_positive(const char* option, const char* text, double* value) {
   char* end = NULL;
   *value = strtod(text, &end);
   return (!*end && *value > 0 && isfinite(*value)) ||
          kin_fail("%s needs a number above zero, not '%s'", option, text);
 }
 
-bool kin_parse_count(const char* option, const char* text, int* count) {
+static bool parse_count(const char* option, const char* text, int* count) {
   char* end = NULL;
   const long long value = strtoll(text, &end, 10);
   *count = (int)value;
@@ -44,11 +44,11 @@ static bool apply(kin_options* options, int option, const char* value) {
   case 'b':
     return parse_backend(value, &options->backend);
   case 'n':
-    return kin_parse_count("--batch", value, &options->batch_cells);
+    return parse_count("--batch", value, &options->batch_cells);
   case 'r':
-    return kin_parse_positive("--rtol", value, &options->settings.relative_tolerance);
+    return parse_positive("--rtol", value, &options->settings.relative_tolerance);
   case 'a':
-    return kin_parse_positive("--atol", value, &options->settings.absolute_tolerance);
+    return parse_positive("--atol", value, &options->settings.absolute_tolerance);
   case 'x':
     options->jacobian = KIN_JACOBIAN_EXACT;
     return true;

@@ -20,8 +20,4 @@ extern const char kin_usage[];
 /* Reports a bad command line and returns false. */
 bool kin_options_parse(kin_options* options, int argc, char** argv);
 
-/* The value of one option, likewise. */
-bool kin_parse_positive(const char* option, const char* text, double* value);
-bool kin_parse_count(const char* option, const char* text, int* count);
-
 #endif

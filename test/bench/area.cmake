@@ -1,5 +1,5 @@
 foreach(program IN LISTS programs)
-  target_sources(${program} PRIVATE ${PROJECT_SOURCE_DIR}/benchmarks/solvers/matrix_market.c)
+  target_sources(${program} PRIVATE ${PROJECT_SOURCE_DIR}/benchmarks/support/matrix_market.c)
   target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/benchmarks)
 endforeach()
 

@@ -1,7 +1,7 @@
 /* The benchmark's Matrix Market reader. */
 #include <string.h>
 
-#include "solvers/matrix_market.h"
+#include "support/matrix_market.h"
 #include "support/test.h"
 
 #define COORDINATES "%%MatrixMarket matrix coordinate real general\n"

@@ -23,7 +23,7 @@ function(smc_add_fuzzer name)
     VERBATIM)
 endfunction()
 
-smc_add_fuzzer(matrix_market SOURCES ${PROJECT_SOURCE_DIR}/benchmarks/solvers/matrix_market.c
+smc_add_fuzzer(matrix_market SOURCES ${PROJECT_SOURCE_DIR}/benchmarks/support/matrix_market.c
                INCLUDES ${PROJECT_SOURCE_DIR}/benchmarks)
 
 set(kinetics ${PROJECT_SOURCE_DIR}/examples/kinetics)

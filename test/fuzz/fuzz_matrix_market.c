@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdint.h>
 
-#include "solvers/matrix_market.h"
+#include "support/matrix_market.h"
 
 enum { MAX_VALUES = 4096 };
 

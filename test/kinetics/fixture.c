@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "io/result_file.h"
 #include "support/test.h"
 
 const char* fixture_path(const fixture* self, const char* suffix) {
@@ -66,7 +67,7 @@ void fixture_check_step(const char* folder, const char* name, kin_jacobian_kind 
   fixture_open(&f, folder, name, kind);
   kin_cells expected;
   kin_cells cells;
-  CHECK(kin_cells_read(&expected, fixture_path(&f, ".result"), f.model.mechanism.species_count));
+  CHECK(kin_result_read(&expected, fixture_path(&f, ".result"), f.model.mechanism.species_count));
   CHECK(kin_cells_spread(&cells, &f.loaded.cells, copies * expected.count));
   CHECK(!kin_deviation_acceptable(kin_cells_deviation(&cells, &expected)));
 

@@ -1,17 +1,11 @@
 #include "io/cells.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "io/support.h"
 
-static const char result_format[] = "kinetics-result";
-enum { RESULT_VERSION = 1, MOST_CELLS = 1 << 30 };
+enum { MOST_CELLS = 1 << 30 };
 
 static sunrealtype* state_of(const kin_cells* cells, int cell) {
   return cells->states + (size_t)cell * (size_t)cells->unknowns;
@@ -80,63 +74,6 @@ void kin_cells_scan(kin_cells* cells, kin_scanner* scanner, int species) {
     for (int k = 0; k < species; k++)
       state[k] = (sunrealtype)kin_scan_number(scanner, "a mass fraction");
   }
-}
-
-bool kin_cells_read(kin_cells* cells, const char* path, int species) {
-  *cells = (kin_cells){0};
-  FILE* file = fopen(path, "r");
-  if (!file) return kin_fail("cannot open %s: %s", path, strerror(errno));
-  kin_scanner scanner = kin_scanner_on(file, path);
-  kin_scan_header(&scanner, result_format, RESULT_VERSION);
-  kin_cells_scan(cells, &scanner, species);
-  kin_scan_end(&scanner);
-  fclose(file);
-  return scanner.ok;
-}
-
-static void print_cells(FILE* file, const kin_cells* cells) {
-  const int species = cells->unknowns - 1;
-  fprintf(file, "%s %d\ncells %d\n", result_format, RESULT_VERSION, cells->count);
-  for (int cell = 0; cell < cells->count; cell++) {
-    const sunrealtype* state = state_of(cells, cell);
-    fprintf(file, "%.17g %.17g", (double)state[species], (double)cells->densities[cell]);
-    for (int k = 0; k < species; k++) fprintf(file, " %.17g", (double)state[k]);
-    fputc('\n', file);
-  }
-}
-
-enum { DRAFT_PATH_SIZE = PATH_MAX + 32 };
-
-/* A new file beside `path`, to be renamed to it; so `path` must not be a device or a folder. */
-static FILE* open_draft(const char* path, char* draft) {
-  snprintf(draft, DRAFT_PATH_SIZE, "%s.%ld.part", path, (long)getpid());
-  struct stat existing;
-  const bool special = stat(path, &existing) == 0 && !S_ISREG(existing.st_mode);
-  FILE* file = special ? NULL : fopen(draft, "wx");
-  if (!file)
-    kin_fail("cannot write %s: %s", path, special ? "not a regular file" : strerror(errno));
-  return file;
-}
-
-bool kin_cells_can_write(const char* path) {
-  char draft[DRAFT_PATH_SIZE];
-  FILE* file = open_draft(path, draft);
-  if (!file) return false;
-  fclose(file);
-  remove(draft);
-  return true;
-}
-
-bool kin_cells_write(const kin_cells* cells, const char* path) {
-  char draft[DRAFT_PATH_SIZE];
-  FILE* file = open_draft(path, draft);
-  if (!file) return false;
-  print_cells(file, cells);
-  const bool complete = !ferror(file);
-  if (fclose(file) == 0 && complete && rename(draft, path) == 0) return true;
-  kin_fail("cannot write %s: %s", path, strerror(errno));
-  remove(draft);
-  return false;
 }
 
 kin_deviation kin_cells_deviation(const kin_cells* cells, const kin_cells* reference) {

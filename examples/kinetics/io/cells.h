@@ -1,4 +1,4 @@
-/* The states of a set of cells on the host, and the result file that holds them. */
+/* The states of a set of cells on the host. */
 #ifndef KINETICS_CELLS_H
 #define KINETICS_CELLS_H
 
@@ -25,13 +25,6 @@ bool kin_cells_spread(kin_cells* spread, const kin_cells* given, int count);
 
 /* Reads a "cells" section. */
 void kin_cells_scan(kin_cells* cells, kin_scanner* scanner, int species);
-
-bool kin_cells_read(kin_cells* cells, const char* path, int species);
-
-/* Replaces the file only once the new one is complete. Whether that can work is worth knowing
- * before a long run. */
-bool kin_cells_can_write(const char* path);
-bool kin_cells_write(const kin_cells* cells, const char* path);
 
 typedef struct {
   double temperature, mass_fraction;

@@ -1,4 +1,4 @@
-#include "matrix_market.h"
+#include "support/matrix_market.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -4,7 +4,8 @@
 # Each <area>/test_<name>.py runs under pytest, with the programs' folder in $SMC_BIN_DIR.
 # An <area>/area.cmake can add to its programs (${programs}), or register further tests.
 
-add_library(smc_test_support STATIC support/test.c support/memory.c support/random.c)
+add_library(smc_test_support STATIC support/test.c support/ledger.c support/memory.c
+                                    support/random.c)
 target_include_directories(smc_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(smc_test_support PUBLIC smc_program)
 

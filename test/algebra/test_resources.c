@@ -2,45 +2,7 @@
 #include <sunmemory/sunmemory_batch.h>
 
 #include "sample.h"
-
-/* Counts what goes through the library's own helper, and fails one chosen allocation. */
-static struct {
-  SUNMemoryHelper inner;
-  int allocations;
-  int live;
-  int failing; /* the number of that allocation */
-} ledger;
-
-static SUNErrCode counting_alloc(SUNMemoryHelper helper, SUNMemory* memory, size_t bytes,
-                                 SUNMemoryType type, void* queue) {
-  (void)helper;
-  if (++ledger.allocations == ledger.failing) return SUN_ERR_MALLOC_FAIL;
-  ledger.live++;
-  return SUNMemoryHelper_Alloc(ledger.inner, memory, bytes, type, queue);
-}
-
-static SUNErrCode counting_dealloc(SUNMemoryHelper helper, SUNMemory memory, void* queue) {
-  (void)helper;
-  ledger.live--;
-  return SUNMemoryHelper_Dealloc(ledger.inner, memory, queue);
-}
-
-static SUNMemoryHelper counting_helper_new(void) {
-  ledger.inner = SUNMemoryHelper_Batch(test_context());
-  ledger.allocations = ledger.live = ledger.failing = 0;
-  SUNMemoryHelper helper = SUNMemoryHelper_NewEmpty(test_context());
-  CHECK(helper && ledger.inner);
-  helper->ops->alloc = counting_alloc;
-  helper->ops->dealloc = counting_dealloc;
-  helper->ops->copy = ledger.inner->ops->copy;
-  return helper;
-}
-
-static void counting_helper_free(SUNMemoryHelper helper) {
-  CHECK_EQ(ledger.live, 0);
-  CHECK_OK(SUNMemoryHelper_Destroy(helper));
-  CHECK_OK(SUNMemoryHelper_Destroy(ledger.inner));
-}
+#include "support/ledger.h"
 
 enum { ROWS = 12, COUNT = 2 };
 
@@ -88,7 +50,7 @@ static void check_everything(SUNMatrix D, SUNMatrix B, const sunrealtype* x) {
 static const recipe dominant = {.rows = ROWS, .cols = ROWS, .density = 0.3, .diagonal = 1};
 
 TEST(survives_each_failed_allocation) {
-  SUNMemoryHelper helper = counting_helper_new();
+  SUNMemoryHelper helper = ledger_open(SUNMemoryHelper_Batch(test_context()));
   sample a = sample_new(dominant);
   SUNMatrix B = dense_random(ROWS, COUNT);
   sunrealtype* b = dense_upload(B, 0);
@@ -106,7 +68,7 @@ TEST(survives_each_failed_allocation) {
   test_free(x);
   SUNMatDestroy(B);
   sample_free(&a);
-  counting_helper_free(helper);
+  ledger_close(helper);
 }
 
 TEST_GPU(works_in_the_stream_of_a_borrowed_handle_and_leaves_it_as_it_was) {
@@ -136,7 +98,7 @@ TEST_GPU(works_in_the_stream_of_a_borrowed_handle_and_leaves_it_as_it_was) {
 
 /* Every analysis allocates. */
 TEST(reused_plans_take_nothing_from_the_helper) {
-  SUNMemoryHelper helper = counting_helper_new();
+  SUNMemoryHelper helper = ledger_open(SUNMemoryHelper_Batch(test_context()));
   sample a = sample_new(dominant);
   sample c = sample_new((recipe){.rows = ROWS, .cols = ROWS, .density = 1, .unsorted = 1});
   sunrealtype* x = dense_upload(a.dense, 0);
@@ -145,13 +107,13 @@ TEST(reused_plans_take_nothing_from_the_helper) {
   SUNTriangularPlan triangle = NULL;
   CHECK_OK(SUNMatrix_cuSparse_FromDense(a.dense, test_memtype(), helper, NULL, &A));
   for (int round = 0; round < 3; round++) {
-    ledger.allocations = 0;
+    const long at_first = ledger.allocations;
     CHECK_OK(SUNMatrix_cuSparse_Multiply(A, A, &c.matrix, &product));
-    CHECK_EQ(ledger.allocations > 0, round == 0);
-    ledger.allocations = 0;
+    const long after_product = ledger.allocations;
+    CHECK_EQ(after_product > at_first, round == 0);
     CHECK_OK(SUNMatrix_cuSparse_TriangularSetup(A, SUNMAT_CUSPARSE_UNIT_DIAGONAL, 1, &triangle));
     CHECK_OK(SUNMatrix_cuSparse_TriangularSolve(triangle, x, x));
-    CHECK_EQ(ledger.allocations > 0, round == 0);
+    CHECK_EQ(ledger.allocations > after_product, round == 0);
   }
   SUNMatrix_cuSparse_DestroyProductPlan(&product);
   SUNMatrix_cuSparse_DestroyTriangularPlan(&triangle);
@@ -160,5 +122,5 @@ TEST(reused_plans_take_nothing_from_the_helper) {
   sample_upload(&c);
   sample_free(&c);
   sample_free(&a);
-  counting_helper_free(helper);
+  ledger_close(helper);
 }

@@ -20,12 +20,6 @@ bool network_rule(int row, int column, int n) {
   return test_random_real(0, 1) < (busy ? 0.5 : 2.0 / n);
 }
 
-static void* zeroed(size_t count, size_t size) {
-  void* memory = calloc(count + 1, size);
-  CHECK(memory != NULL);
-  return memory;
-}
-
 static void fill_randomly(batch* problem) {
   for (int64_t block = 0; block < problem->blocks; block++) {
     for (int i = 0; i < problem->n; i++) {
@@ -41,17 +35,17 @@ static void fill_randomly(batch* problem) {
 
 batch batch_banded(int blocks, int n, int reach, pattern_rule rule) {
   batch problem = {.blocks = blocks, .n = n, .layout = SUNBATCH_CELL_MAJOR};
-  problem.rowptrs = zeroed((size_t)n + 1, sizeof(int));
-  problem.colind = zeroed((size_t)n * (2 * reach + 1), sizeof(int));
+  problem.rowptrs = test_zeroed((size_t)n + 1, sizeof(int));
+  problem.colind = test_zeroed((size_t)n * (2 * reach + 1), sizeof(int));
   for (int i = 0; i < n; i++) {
     for (int j = i > reach ? i - reach : 0; j < n && j <= i + reach; j++) {
       if (rule(i, j, n)) problem.colind[problem.nnz++] = j;
     }
     problem.rowptrs[i + 1] = problem.nnz;
   }
-  problem.values = zeroed((size_t)blocks * problem.nnz, sizeof(sunrealtype));
-  problem.rhs = zeroed((size_t)blocks * n, sizeof(sunrealtype));
-  problem.solution = zeroed((size_t)blocks * n, sizeof(sunrealtype));
+  problem.values = test_zeroed((size_t)blocks * problem.nnz, sizeof(sunrealtype));
+  problem.rhs = test_zeroed((size_t)blocks * n, sizeof(sunrealtype));
+  problem.solution = test_zeroed((size_t)blocks * n, sizeof(sunrealtype));
   fill_randomly(&problem);
 
   SUNContext sunctx = test_context();
@@ -95,7 +89,7 @@ static sunrealtype random_scale(int decades) {
 }
 
 void batch_rescale(batch* problem, int decades) {
-  sunrealtype* column_scale = zeroed((size_t)problem->n, sizeof(sunrealtype));
+  sunrealtype* column_scale = test_zeroed((size_t)problem->n, sizeof(sunrealtype));
   for (int64_t block = 0; block < problem->blocks; block++) {
     for (int j = 0; j < problem->n; j++) column_scale[j] = random_scale(decades);
     for (int i = 0; i < problem->n; i++) {
@@ -122,7 +116,7 @@ static int64_t place_in_vector(const batch* problem, int64_t index) {
 
 int batch_solve(batch* problem) {
   const int64_t length = (int64_t)problem->blocks * problem->n;
-  sunrealtype* staged = zeroed((size_t)length, sizeof(sunrealtype));
+  sunrealtype* staged = test_zeroed((size_t)length, sizeof(sunrealtype));
   CHECK_OK(N_VSetLayout_Batch(problem->x, problem->layout));
   CHECK_OK(N_VSetLayout_Batch(problem->b, problem->layout));
   N_VConst(NAN, problem->x);
@@ -177,8 +171,8 @@ void batch_check_solves(batch* problem, double tolerance) {
 void batch_check_against_dense_lu(const batch* problem, int block, double tolerance) {
   const int n = problem->n;
   sunrealtype** dense = SUNDlsMat_newDenseMat(n, n);
-  sunindextype* pivots = zeroed((size_t)n, sizeof *pivots);
-  sunrealtype* expected = zeroed((size_t)n, sizeof *expected);
+  sunindextype* pivots = test_zeroed((size_t)n, sizeof *pivots);
+  sunrealtype* expected = test_zeroed((size_t)n, sizeof *expected);
   CHECK(dense != NULL);
   for (int i = 0; i < n; i++) {
     for (int j = 0; j < n; j++) dense[j][i] = 0;

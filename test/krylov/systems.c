@@ -6,18 +6,12 @@
 #include <nvector/nvector_serial.h>
 #include <sunlinsol/sunlinsol_dense.h>
 
-static void* zeroed(size_t count, size_t bytes) {
-  void* memory = calloc(count + 1, bytes);
-  CHECK(memory);
-  return memory;
-}
-
 static sparse allocate(int nblocks, int rows, size_t room) {
   return (sparse){.nblocks = nblocks,
                   .rows = rows,
-                  .rowptrs = zeroed((size_t)rows + 1, sizeof(int)),
-                  .columns = zeroed(room, sizeof(int)),
-                  .values = zeroed(room * nblocks, sizeof(sunrealtype))};
+                  .rowptrs = test_zeroed((size_t)rows + 1, sizeof(int)),
+                  .columns = test_zeroed(room, sizeof(int)),
+                  .values = test_zeroed(room * nblocks, sizeof(sunrealtype))};
 }
 
 /* Adds a column at a random place in the last row, unless it is there. */
@@ -133,7 +127,7 @@ void dense_solve(int rows, const double* dense, sunrealtype* b) {
 
 void sparse_solve_densely(const sparse* s, sunrealtype* b) {
   const int rows = s->rows;
-  double* dense = zeroed((size_t)rows * rows, sizeof *dense);
+  double* dense = test_zeroed((size_t)rows * rows, sizeof *dense);
   for (int block = 0; block < s->nblocks; block++, b += rows) {
     for (int k = 0; k < rows * rows; k++) dense[k] = sparse_value(s, block, k / rows, k % rows);
     dense_solve(rows, dense, b);
@@ -159,7 +153,7 @@ fixture fixture_open(sparse s, SUNKrylovMethod method, SUNKrylovPreconditioner p
   CHECK_OK(N_VSetNorm_Batch(f.x, SUNBATCH_NORM_GLOBAL));
   N_VConst(NAN, f.x);
   f.b = N_VClone(f.x);
-  f.rhs = zeroed(f.length, sizeof *f.rhs);
+  f.rhs = test_zeroed(f.length, sizeof *f.rhs);
   for (int k = 0; k < f.length; k++) f.rhs[k] = test_random_real(-1, 1);
   CHECK_OK(N_VCopyFromHost_Batch(f.b, f.rhs));
   f.solver = SUNLinSol_SparseKrylov(f.x, f.A, method, preconditioner, 100, test_context());
@@ -178,7 +172,7 @@ int fixture_solve(const fixture* f, double tolerance) {
 }
 
 void fixture_check_solution(const fixture* f, double tolerance) {
-  sunrealtype* expected = zeroed(f->length, sizeof *expected);
+  sunrealtype* expected = test_zeroed(f->length, sizeof *expected);
   for (int k = 0; k < f->length; k++) expected[k] = f->rhs[k];
   sparse_solve_densely(&f->s, expected);
   sunrealtype* actual = vector_to_host(f->x);
@@ -217,7 +211,7 @@ void fixture_close(fixture* f) {
 }
 
 sunrealtype* vector_to_host(N_Vector v) {
-  sunrealtype* copy = zeroed(N_VGetLength(v), sizeof *copy);
+  sunrealtype* copy = test_zeroed(N_VGetLength(v), sizeof *copy);
   CHECK_OK(N_VCopyToHost_Batch(v, copy));
   return copy;
 }

@@ -12,6 +12,13 @@
 #define ROUNDING (2000 * SUN_UNIT_ROUNDOFF)
 #define TIGHT (sizeof(sunrealtype) == sizeof(double) ? 1e-11 : 1e-4)
 
+#define CHECK_REFUSED(condition, text)                                                             \
+  do {                                                                                             \
+    CHECK(condition);                                                                              \
+    CHECK_ERROR(text);                                                                             \
+    test_clear_error();                                                                            \
+  } while (0)
+
 enum { METHODS = SUNKRYLOV_CG + 1, KINDS = SUNKRYLOV_PREC_BATCHLU + 1 };
 
 /* One block is plain CSR. Each row's columns are in random order. */

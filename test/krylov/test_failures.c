@@ -1,32 +1,13 @@
-/* Bad pivots, bad arguments and failed allocations. */
+/* Bad pivots, NaN and failed products. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include <nvector/nvector_serial.h>
 #include <sundials/sundials_logger.h>
-#include <sunlinsol/sunlinsol_spgmr.h>
-#include <sunmatrix/sunmatrix_dense.h>
-#include <sunmemory/sunmemory_batch.h>
 
 #include "systems.h"
-
-/* With these checks, SUNDIALS' constructors stop at any error in the context, and then abandon the
- * vectors that they have already cloned. */
-#ifdef SUNDIALS_ENABLE_ERROR_CHECKS
-static const bool sundials_checks_errors = true;
-#else
-static const bool sundials_checks_errors = false;
-#endif
-
-#define CHECK_REFUSED(condition, text)                                                             \
-  do {                                                                                             \
-    CHECK(condition);                                                                              \
-    CHECK_ERROR(text);                                                                             \
-    test_clear_error();                                                                            \
-  } while (0)
 
 /* Recoverable: no error is raised, and x stays as it was. */
 static void check_fails_at(const fixture* f, long row) {
@@ -161,153 +142,4 @@ TEST(a_failed_product_gives_a_code_that_every_package_lists) {
     }
     fixture_close(&f);
   }
-}
-
-TEST(the_constructor_refuses_bad_arguments) {
-  SUNContext ctx = test_context();
-  fixture f = fixture_open(sparse_grid(1, 2, true), SUNKRYLOV_GMRES, SUNKRYLOV_PREC_NONE);
-  SUNMatrix wide = SUNMatrix_cuSparse_NewCSRWithMemory(4, 5, 4, test_memtype(), NULL, NULL, ctx);
-  SUNMatrix foreign = SUNDenseMatrix(4, 4, ctx);
-  N_Vector longer = N_VNew_Batch(1, 5, test_memtype(), NULL, ctx);
-  CHECK_REFUSED(!SUNLinSol_SparseKrylov(f.x, f.A, (int)METHODS, 0, 0, ctx), "SUNKrylovMethod");
-  CHECK_REFUSED(!SUNLinSol_SparseKrylov(f.x, f.A, 0, (int)KINDS, 0, ctx),
-                "SUNKrylovPreconditioner");
-  CHECK_REFUSED(!SUNLinSol_SparseKrylov(f.x, f.A, 0, -1, 0, ctx), "SUNKrylovPreconditioner");
-  CHECK_REFUSED(!SUNLinSol_SparseKrylov(f.x, wide, 0, 0, 0, ctx), "square");
-  CHECK_REFUSED(!SUNLinSol_SparseKrylov(f.x, foreign, 0, 0, 0, ctx), "matrix");
-  CHECK_REFUSED(!SUNLinSol_SparseKrylov(longer, f.A, 0, 0, 0, ctx), "5");
-  CHECK_REFUSED(!SUNLinSol_SparseKrylov(NULL, f.A, 0, 0, 0, ctx), "NULL");
-  CHECK(!SUNLinSol_SparseKrylov(f.x, NULL, 0, 0, 0, ctx));
-  CHECK(!SUNLinSol_SparseKrylov(f.x, f.A, 0, 0, 0, NULL));
-  CHECK(!SUNLinSol_SparseKrylov(f.x, wide, 0, 0, 0, ctx));
-  SUNLinearSolver after_an_error = SUNLinSol_SparseKrylov(f.x, f.A, 0, 0, 0, ctx);
-  CHECK_EQ(!after_an_error, sundials_checks_errors);
-  if (!after_an_error) CHECK_ERROR("earlier error");
-  SUNLinSolFree(after_an_error);
-  N_VDestroy(longer);
-  SUNMatDestroy(foreign);
-  SUNMatDestroy(wide);
-  fixture_close(&f);
-}
-
-TEST(settings_that_make_no_sense_are_refused) {
-  fixture cg = fixture_open(sparse_grid(1, 3, true), SUNKRYLOV_CG, SUNKRYLOV_PREC_JACOBI);
-  CHECK_REFUSED(SUNLinSol_SparseKrylov_SetMaxRestarts(cg.solver, 1), "GMRES");
-  CHECK_REFUSED(SUNLinSol_SparseKrylov_SetPrecType(cg.solver, SUN_PREC_RIGHT), "CG");
-  CHECK_REFUSED(SUNLinSol_SparseKrylov_SetColoring(cg.solver, SUNTRUE), "ILU(0)");
-  CHECK_REFUSED(SUNLinSol_SparseKrylov_SetBlockSize(cg.solver, 3), "BATCHLU");
-  CHECK_REFUSED(SUNLinSol_SparseKrylov_SetDropTolerance(cg.solver, 1), "BATCHLU");
-  CHECK_REFUSED(SUNLinSol_SparseKrylov_GetFailedRow(cg.solver, NULL), "NULL");
-  CHECK_REFUSED(SUNLinSol_SparseKrylov_GetNumAnalyses(cg.solver, NULL), "NULL");
-  fixture_check_solves(&cg);
-  fixture_close(&cg);
-
-  fixture f = fixture_open(sparse_grid(1, 3, true), SUNKRYLOV_GMRES, SUNKRYLOV_PREC_BATCHLU);
-  CHECK_REFUSED(SUNLinSol_SparseKrylov_SetMaxRestarts(f.solver, -1), "-1");
-  CHECK_REFUSED(SUNLinSol_SparseKrylov_SetPrecType(f.solver, SUN_PREC_BOTH), "SUN_PREC_LEFT");
-  CHECK_REFUSED(SUNLinSol_SparseKrylov_SetBlockSize(f.solver, -3), "negative");
-  CHECK_REFUSED(SUNLinSol_SparseKrylov_SetDropTolerance(f.solver, NAN), "nan");
-  CHECK_OK(SUNLinSol_SparseKrylov_SetBlockSize(f.solver, 2));
-  CHECK_REFUSED(SUNLinSolSetup(f.solver, f.A) < 0, "does not divide");
-  SUNLinearSolver stock = SUNLinSol_SPGMR(f.x, SUN_PREC_NONE, 0, test_context());
-  CHECK_REFUSED(SUNLinSol_SparseKrylov_SetMaxRestarts(stock, 1), "SUNLinSol_SparseKrylov");
-  SUNLinSolFree(stock);
-  fixture_close(&f);
-}
-
-TEST(setup_and_solve_refuse_bad_operands) {
-  const int refusal = SUN_ERR_ARG_INCOMPATIBLE;
-  fixture f = fixture_open(sparse_grid(2, 3, true), SUNKRYLOV_GMRES, SUNKRYLOV_PREC_ILU0);
-  CHECK_REFUSED(fixture_solve(&f, TIGHT) == refusal, "SUNLinSolSetup");
-  fixture_check_solves(&f);
-
-  N_Vector other = N_VNew_Batch(2, 9, test_memtype(), NULL, test_context());
-  N_Vector shorter = N_VNew_Batch(1, 9, test_memtype(), NULL, test_context());
-  N_Vector serial = N_VNew_Serial(18, test_context());
-  CHECK_OK(N_VSetLayout_Batch(other, SUNBATCH_SPECIES_MAJOR));
-  CHECK_REFUSED(SUNLinSolSolve(f.solver, f.A, f.x, other, 1) == refusal, "layout");
-  CHECK_REFUSED(SUNLinSolSolve(f.solver, f.A, shorter, f.b, 1) == refusal, "the solution");
-  CHECK_REFUSED(SUNLinSolSolve(f.solver, f.A, f.x, serial, 1) == refusal, "the right-hand side");
-  CHECK_REFUSED(fixture_solve(&f, -1) == refusal, "tolerance");
-  CHECK_REFUSED(fixture_solve(&f, NAN) == refusal, "tolerance");
-  CHECK_EQ(SUNLinSolSolve(f.solver, NULL, f.x, f.b, 1), refusal);
-  fixture_check_solution(&f, 50 * TIGHT);
-
-  int* column = &f.s.columns[f.s.rowptrs[4]];
-  const int good_column = *column;
-  *column = 9;
-  test_upload(SUNMatrix_cuSparse_IndexValues(f.A), f.s.columns, f.s.nnz * sizeof(int));
-  CHECK_REFUSED(SUNLinSolSetup(f.solver, f.A) < 0, "row 4");
-  CHECK_REFUSED(fixture_solve(&f, TIGHT) == refusal, "SUNLinSolSetup");
-  *column = good_column;
-  fixture_upload(&f);
-  fixture_check_solves(&f);
-  N_VDestroy(serial);
-  N_VDestroy(shorter);
-  N_VDestroy(other);
-  fixture_close(&f);
-}
-
-/* A helper that refuses one allocation, and counts those outstanding. */
-static struct {
-  struct SUNMemoryHelper_Ops_ real;
-  long until_failure;
-  long made;
-  long outstanding;
-} heap;
-
-static SUNErrCode counted_alloc(SUNMemoryHelper helper, SUNMemory* memory, size_t bytes,
-                                SUNMemoryType type, void* queue) {
-  if (heap.until_failure-- == 0) return SUN_ERR_MALLOC_FAIL;
-  heap.made++;
-  heap.outstanding++;
-  return heap.real.alloc(helper, memory, bytes, type, queue);
-}
-
-static SUNErrCode counted_dealloc(SUNMemoryHelper helper, SUNMemory memory, void* queue) {
-  heap.outstanding--;
-  return heap.real.dealloc(helper, memory, queue);
-}
-
-/* Returns whether the failure was reached. Either way the solver then has to work. */
-static bool survive_failure(const fixture* plain, int method, int kind, SUNMemoryHelper helper,
-                            long failing) {
-  fixture f = *plain;
-  heap.outstanding = 0;
-  heap.until_failure = -1;
-  f.A = make_matrix(&f.s, helper);
-  N_Vector y = N_VNew_Batch(1, f.length, test_memtype(), helper, test_context());
-  heap.until_failure = failing;
-  f.solver = SUNLinSol_SparseKrylov(y, f.A, method, kind, 4, test_context());
-  if (!f.solver || SUNLinSolSetup(f.solver, f.A) != SUN_SUCCESS) CHECK_ERROR("memory");
-  const bool reached = heap.until_failure < 0;
-  heap.until_failure = -1;
-  test_clear_error();
-  if (f.solver) {
-    CHECK_OK(SUNLinSolSetup(f.solver, f.A));
-    const long made = heap.made;
-    CHECK_OK(fixture_solve(&f, TIGHT));
-    CHECK_EQ(heap.made, made);
-    fixture_check_solution(&f, 50 * TIGHT);
-  }
-  SUNLinSolFree(f.solver);
-  N_VDestroy(y);
-  SUNMatDestroy(f.A);
-  if (f.solver || !sundials_checks_errors) CHECK_EQ(heap.outstanding, 0);
-  return reached;
-}
-
-TEST(each_allocation_may_fail_and_solve_makes_none) {
-  SUNMemoryHelper helper = SUNMemoryHelper_Batch(test_context());
-  heap.real = *helper->ops;
-  helper->ops->alloc = counted_alloc;
-  helper->ops->dealloc = counted_dealloc;
-  fixture plain = fixture_open(sparse_grid(1, 2, true), SUNKRYLOV_GMRES, SUNKRYLOV_PREC_NONE);
-  for (int kind = 0; kind < KINDS; kind++) {
-    long failing = 0;
-    while (survive_failure(&plain, kind % METHODS, kind, helper, failing)) failing++;
-    CHECK(failing >= 7);
-  }
-  fixture_close(&plain);
-  SUNMemoryHelper_Destroy(helper);
 }

@@ -27,6 +27,12 @@ void test_free(void* memory) {
     free(memory);
 }
 
+void* test_zeroed(size_t count, size_t size) {
+  void* memory = calloc(count + 1, size);
+  CHECK(memory != NULL);
+  return memory;
+}
+
 static void copy(void* target, const void* source, size_t bytes) {
   if (bytes == 0) return;
   test_synchronize();

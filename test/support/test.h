@@ -64,6 +64,9 @@ void test_upload(void* memory, const void* host, size_t bytes);
 void test_download(void* host, const void* memory, size_t bytes);
 void test_synchronize(void);
 
+/* Zeroed host memory, for free(). Never NULL. */
+void* test_zeroed(size_t count, size_t size);
+
 /* Random numbers, seeded from the case's name and $TEST_SEED. Uniform in [low, high) for reals
  * and in [low, high] for integers. */
 void test_seed(uint64_t seed);

@@ -6,53 +6,9 @@
 
 #include "box.h"
 #include "reference.h"
+#include "support/ledger.h"
 
 enum { N = 8 };
-
-/* Every array of the back end passes through a helper that keeps these books. */
-static struct {
-  SUNMemoryHelper inner;
-  long allocations;
-  long live;
-} books;
-
-static SUNErrCode counted_alloc(SUNMemoryHelper helper, SUNMemory* memory, size_t bytes,
-                                SUNMemoryType type, void* queue) {
-  (void)helper;
-  books.allocations++;
-  books.live++;
-  return SUNMemoryHelper_Alloc(books.inner, memory, bytes, type, queue);
-}
-
-static SUNErrCode counted_dealloc(SUNMemoryHelper helper, SUNMemory memory, void* queue) {
-  (void)helper;
-  if (memory && memory->own) books.live--;
-  return SUNMemoryHelper_Dealloc(books.inner, memory, queue);
-}
-
-static SUNErrCode counted_copy(SUNMemoryHelper helper, SUNMemory target, SUNMemory source,
-                               size_t bytes, void* queue) {
-  (void)helper;
-  return SUNMemoryHelper_Copy(books.inner, target, source, bytes, queue);
-}
-
-static SUNMemoryHelper open_books(void) {
-  books.inner = SUNMemoryHelper_Batch(test_context());
-  books.allocations = books.live = 0;
-  SUNMemoryHelper helper = SUNMemoryHelper_NewEmpty(test_context());
-  CHECK(helper && books.inner);
-  helper->ops->alloc = counted_alloc;
-  helper->ops->dealloc = counted_dealloc;
-  helper->ops->copy = counted_copy;
-  return helper;
-}
-
-static void close_books(SUNMemoryHelper helper) {
-  CHECK(books.allocations > 0);
-  CHECK_EQ(books.live, 0);
-  SUNMemoryHelper_Destroy(helper);
-  SUNMemoryHelper_Destroy(books.inner);
-}
 
 static void visit_box(model* m, SUNMemoryHelper helper, bool seen_before) {
   cusparseHandle_t handle = NULL;
@@ -70,7 +26,7 @@ static void visit_box(model* m, SUNMemoryHelper helper, bool seen_before) {
   CHECK_EQ(require_analyses(b.solver), 1);
   box_destroy(&b);
   if (m->on_gpu) CHECK_OK(cusparseDestroy(handle));
-  CHECK_EQ(books.live, 0);
+  CHECK_EQ(ledger.live, 0);
 }
 
 /* glibc counts the small chunks that it caches as in use, so the cache is filled first. */
@@ -88,7 +44,7 @@ TEST(everything_is_made_anew_for_each_box) {
   static const int sizes[] = {64, 5, 200, 33, 1, 96};
   pattern p = require_pattern(N, scattered);
   model m = require_model(&p, 0);
-  SUNMemoryHelper helper = open_books();
+  SUNMemoryHelper helper = ledger_open(SUNMemoryHelper_Batch(test_context()));
   size_t heap = 0;
   for (int visit = 0; visit < BOXES; visit++) {
     if (visit == WARM_UP) heap = heap_in_use();
@@ -98,7 +54,7 @@ TEST(everything_is_made_anew_for_each_box) {
   }
   /* The CUDA driver shares the heap and has its own caches. */
   if (!m.on_gpu) CHECK(heap_in_use() <= heap + 1024);
-  close_books(helper);
+  ledger_close(helper);
   model_free(&m);
   pattern_free(&p);
 }
@@ -107,11 +63,11 @@ TEST(thousands_of_reinitialisations_cost_no_analysis_or_allocation) {
   const sunrealtype step = END_TIME / 2048;
   pattern p = require_pattern(N, scattered);
   model m = require_model(&p, 5);
-  SUNMemoryHelper helper = open_books();
+  SUNMemoryHelper helper = ledger_open(SUNMemoryHelper_Batch(test_context()));
   box b;
   CHECK_OK(box_create(&b, &m, helper, test_context()));
   CHECK_OK(box_run(&b));
-  const long allocations = books.allocations;
+  const long allocations = ledger.allocations;
   for (int call = 0; call < 2000; call++) {
     CHECK_OK(CVodeReInit(b.cvode, 0, b.y));
     CHECK_OK(CVodeSetInitStep(b.cvode, step));
@@ -122,19 +78,19 @@ TEST(thousands_of_reinitialisations_cost_no_analysis_or_allocation) {
   CHECK_OK(box_advance(&b, END_TIME));
   check_against_dense_cvode(&m, b.y, END_TIME);
   CHECK_EQ(require_analyses(b.solver), 1);
-  CHECK_EQ(books.allocations, allocations);
+  CHECK_EQ(ledger.allocations, allocations);
   box_destroy(&b);
-  close_books(helper);
+  ledger_close(helper);
   model_free(&m);
   pattern_free(&p);
 }
 
-/* The vectors are left off the books, since each CVODE clones its own. On the fused path it clones
+/* The vectors are left off the ledger, since each CVODE clones its own. On the fused path it clones
  * no matrix. */
 TEST(one_solver_serves_a_new_cvode_each_time) {
   pattern p = require_pattern(N, scattered);
   model m = require_model(&p, 20);
-  SUNMemoryHelper helper = open_books();
+  SUNMemoryHelper helper = ledger_open(SUNMemoryHelper_Batch(test_context()));
   box b = {.model = &m,
            .y = model_new_state(&m, NULL, test_context()),
            .A = model_new_matrix(&m, helper, test_context())};
@@ -143,17 +99,17 @@ TEST(one_solver_serves_a_new_cvode_each_time) {
   CHECK_OK(SUNLinSol_BatchLU_SetJacFn(b.A, model_jacobian));
   for (m.first_cell = 1; m.first_cell <= 10; m.first_cell++) {
     const bool fused = m.first_cell % 2;
-    const long allocations = books.allocations;
+    const long allocations = ledger.allocations;
     CHECK_OK(model_reset_state(&m, b.y));
     CHECK_OK(box_start(&b, model_jacobian));
     if (fused) CHECK_OK(CVodeSetLinSysFn(b.cvode, SUNLinSol_BatchLU_CVodeLinSys));
     CHECK_OK(box_advance(&b, END_TIME));
     check_against_dense_cvode(&m, b.y, END_TIME);
-    if (fused) CHECK_EQ(books.allocations, allocations);
+    if (fused) CHECK_EQ(ledger.allocations, allocations);
   }
   CHECK_EQ(require_analyses(b.solver), 1);
   box_destroy(&b);
-  close_books(helper);
+  ledger_close(helper);
   model_free(&m);
   pattern_free(&p);
 }
@@ -163,7 +119,7 @@ static void check_chunks(SUNBatchLayout layout, bool quotients) {
   pattern p = require_pattern(4, tridiagonal);
   model m = require_model(&p, chunks[0]);
   m.layout = layout;
-  SUNMemoryHelper helper = open_books();
+  SUNMemoryHelper helper = ledger_open(SUNMemoryHelper_Batch(test_context()));
   box b;
   CHECK_OK(box_create(&b, &m, helper, test_context()));
   CHECK_OK(model_fix_pattern(&m, b.A));
@@ -180,12 +136,12 @@ static void check_chunks(SUNBatchLayout layout, bool quotients) {
     CHECK_OK(CVodeReInit(b.cvode, 0, b.y));
     CHECK_OK(box_advance(&b, END_TIME));
     check_against_dense_cvode(&m, b.y, END_TIME);
-    if (chunk == 0) allocations = books.allocations;
-    CHECK_EQ(books.allocations, allocations);
+    if (chunk == 0) allocations = ledger.allocations;
+    CHECK_EQ(ledger.allocations, allocations);
   }
   CHECK_EQ(require_analyses(b.solver), 1);
   box_destroy(&b);
-  close_books(helper);
+  ledger_close(helper);
   model_free(&m);
   pattern_free(&p);
 }

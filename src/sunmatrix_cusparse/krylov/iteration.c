@@ -26,20 +26,40 @@ static sunbooleantype has_small_arrays(const struct _SUNLinearSolverContent_SPGM
   return gmres->Hes && gmres->givens && gmres->yg && gmres->cv && gmres->Xv;
 }
 
-/* The vectors that the constructor clones; Initialize relies on them. */
-static sunbooleantype has_work_vectors(const smc_krylov* krylov) {
-  const void* content = krylov->iteration->content;
-  if (krylov->method == SUNKRYLOV_GMRES) {
-    const struct _SUNLinearSolverContent_SPGMR* gmres = content;
-    return gmres->xcor && gmres->vtemp;
+/* SUNDIALS' constructors clone their work vectors. If one clone fails, they keep quiet or, with
+ * error checks, abandon the others. So we clone first, and they take the clones from this stand-in
+ * for y. */
+enum { MOST_WORK_VECTORS = 7 };
+
+typedef struct vector_stock {
+  struct _generic_N_Vector generic;
+  struct _generic_N_Vector_Ops ops;
+  N_Vector y;
+  N_Vector clones[MOST_WORK_VECTORS];
+  int count;
+  sunbooleantype failed;
+} vector_stock;
+
+static N_Vector clone_anew(vector_stock* stock) {
+  N_Vector clone = N_VClone(stock->y);
+  if (!clone) stock->failed = SUNTRUE;
+  return clone;
+}
+
+static N_Vector take_clone(N_Vector stand_in) {
+  vector_stock* stock = (vector_stock*)stand_in;
+  return stock->count > 0 ? stock->clones[--stock->count] : clone_anew(stock);
+}
+
+static void fill_stock(vector_stock* stock, N_Vector y, SUNKrylovMethod method) {
+  static const int needed[] = {
+      [SUNKRYLOV_GMRES] = 2, [SUNKRYLOV_BICGSTAB] = MOST_WORK_VECTORS, [SUNKRYLOV_CG] = 4};
+  *stock = (vector_stock){.generic = *y, .ops = *y->ops, .y = y};
+  stock->generic.ops = &stock->ops;
+  stock->ops.nvclone = take_clone;
+  while (stock->count < needed[method] && !stock->failed) {
+    stock->clones[stock->count++] = clone_anew(stock);
   }
-  if (krylov->method == SUNKRYLOV_BICGSTAB) {
-    const struct _SUNLinearSolverContent_SPBCGS* bicgstab = content;
-    return bicgstab->r && bicgstab->r_star && bicgstab->p && bicgstab->q && bicgstab->u &&
-           bicgstab->Ap && bicgstab->vtemp;
-  }
-  const struct _SUNLinearSolverContent_PCG* cg = content;
-  return cg->r && cg->p && cg->z && cg->Ap;
 }
 
 static SUNLinearSolver construct(const smc_krylov* krylov, N_Vector y, int maxl) {
@@ -56,14 +76,18 @@ static SUNLinearSolver construct(const smc_krylov* krylov, N_Vector y, int maxl)
 
 SUNErrCode smc_krylov_create_iteration(smc_krylov* krylov, N_Vector y, int maxl) {
   const SUNErrCode earlier_error = SUNContext_PeekLastError(krylov->sunctx);
-  SUNLinearSolver iteration = krylov->iteration = construct(krylov, y, maxl);
-  if (!iteration && earlier_error != SUN_SUCCESS) {
+  vector_stock stock;
+  fill_stock(&stock, y, krylov->method);
+  if (!stock.failed) krylov->iteration = construct(krylov, &stock.generic, maxl);
+  while (stock.count > 0) N_VDestroy(stock.clones[--stock.count]);
+  SUNLinearSolver iteration = krylov->iteration;
+  if (!iteration && !stock.failed && earlier_error != SUN_SUCCESS) {
     return SMC_FAIL(krylov->sunctx, earlier_error,
                     "a SUNDIALS built with error checks makes no solver while the context holds an "
                     "earlier error; SUNContext_GetLastError clears it");
   }
   const sunbooleantype gmres = krylov->method == SUNKRYLOV_GMRES;
-  if (iteration && has_work_vectors(krylov) && (!gmres || make_basis(iteration->content, y))) {
+  if (iteration && !stock.failed && (!gmres || make_basis(iteration->content, y))) {
     SMC_TRY(SUNLinSolSetATimes(iteration, krylov, smc_krylov_operator));
     SMC_TRY(SUNLinSolSetPreconditioner(iteration, krylov, NULL, smc_krylov_psolve));
     SMC_TRY(SUNLinSolInitialize(iteration));

@@ -8,13 +8,16 @@ add_custom_command(
   DEPENDS smc_objects $<TARGET_OBJECTS:smc_objects>
   COMMAND_EXPAND_LISTS)
 
-set(program test_trust_allocations)
-target_sources(${program} PRIVATE ${wrapped} trust/faults/faults.c)
-target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/include)
-set_target_properties(
-  ${program}
-  PROPERTIES LINK_LIBRARIES
-             "smc_test_support;${SMC_PUBLIC_DEPENDENCIES};${SMC_PRIVATE_DEPENDENCIES}"
-             LINKER_LANGUAGE CXX)
+add_library(trust_faults STATIC ${wrapped} trust/faults/faults.c)
+target_include_directories(trust_faults PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(trust_faults PUBLIC smc_test_support ${SMC_PUBLIC_DEPENDENCIES}
+                                          ${SMC_PRIVATE_DEPENDENCIES})
+set_target_properties(test_trust_allocations test_trust_cycles
+                      PROPERTIES LINK_LIBRARIES trust_faults LINKER_LANGUAGE CXX)
+
+foreach(function MemPoolCreate MemPoolDestroy StreamCreateWithFlags MallocFromPoolAsync HostAlloc
+                 FreeHost Malloc Free)
+  target_link_options(test_trust_device_gpu PRIVATE LINKER:--wrap=cuda${function})
+endforeach()
 
 target_sources(test_trust_sequences PRIVATE matrix/sample.c)

@@ -159,7 +159,10 @@ static void solve(const world* w, const subject* s) {
   const int status = SUNLinSolSetup(w->solver, s->ours);
   int regular = 1;
   for (int block = 0; block < a.nblocks; block++) regular &= smallest_pivot(a, block) > 1e-3;
-  if (!regular) return;
+  if (!regular) {
+    test_clear_error(); /* a pattern without entries is refused */
+    return;
+  }
   CHECK_OK(status);
   N_VConst(1, w->b);
   CHECK_OK(SUNLinSolSolve(w->solver, s->ours, w->x, w->b, 0));

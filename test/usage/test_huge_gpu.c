@@ -1,4 +1,6 @@
 /* A solve with more values than an int counts. */
+#include <sunlinsol/sunlinsol_sparsekrylov.h>
+
 #include "model.h"
 
 enum { CELLS = 262144, N = 128 };
@@ -8,7 +10,7 @@ static bool two_halves(int row, int column) {
 }
 
 /* At y = 1 the model has J y = 1.2 (f - 1), which is known without reading the matrix. */
-TEST_GPU(batchlu_solves_with_two_to_the_31_values) {
+TEST_GPU(batchlu_solves_with_two_to_the_31_values_and_ilu_refuses) {
   size_t available = 0;
   size_t total = 0;
   CHECK_OK(cudaMemGetInfo(&available, &total));
@@ -31,6 +33,11 @@ TEST_GPU(batchlu_solves_with_two_to_the_31_values) {
   CHECK_OK(SUNLinSolSolve(solver, A, x, x, 0));
   N_VAddConst(x, -1, x);
   CHECK_CLOSE(N_VMaxNorm(x), 0, 1000 * SUN_UNIT_ROUNDOFF);
+  SUNLinSolFree(solver);
+
+  solver = SUNLinSol_SparseKrylov(y, A, SUNKRYLOV_GMRES, SUNKRYLOV_PREC_ILU0, 1, test_context());
+  CHECK(solver && SUNLinSolSetup(solver, A) < 0);
+  CHECK_ERROR("at most 2147483647 entries in all blocks together, not 2147483648");
   SUNLinSolFree(solver);
   SUNMatDestroy(A);
   N_VDestroy(x);

@@ -27,7 +27,8 @@ endfunction()
 
 # smc_add_test(<name> COMMAND <word>... [BACKENDS host|cuda...] [LABELS <label>...])
 # Registers <name>.host and <name>.cuda; <BACKEND> in the command stands for that word. The second
-# has the label gpu. Exit status 77 means skipped.
+# has the label gpu. Exit status 77 means skipped. compute-sanitizer's summary is read too, since
+# its warnings leave the status at 0, and tests that look for their output ignore the status.
 function(smc_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;BACKENDS;LABELS")
   if(NOT SUNMATRIX_CUSPARSE_TESTS)
@@ -48,7 +49,8 @@ function(smc_add_test name)
       list(PREPEND command ${PROJECT_SOURCE_DIR}/cmake/launch.sh ${program})
     endif()
     add_test(NAME ${name}.${backend} COMMAND ${command})
-    set_tests_properties(${name}.${backend} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77)
+    set_tests_properties(${name}.${backend} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77
+                         FAIL_REGULAR_EXPRESSION "(ERROR|RACECHECK) SUMMARY: [1-9]")
   endforeach()
 endfunction()
 

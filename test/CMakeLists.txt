@@ -69,3 +69,11 @@ foreach(area IN LISTS areas)
   smc_add_python_tests(${area})
   smc_add_test_programs(${area})
 endforeach()
+
+# Between them, these launch every kernel that uses shared memory or synchronises its threads.
+# scripts/test-gpu runs them under racecheck and synccheck.
+foreach(test algebra.product batchlu.patterns batchlu.safety batchlu.shapes kinetics.jacobian
+             kinetics.rates matrix.operations matrix.patterns usage.quotients vector.norms
+             vector.operations)
+  set_property(TEST ${test}.cuda APPEND PROPERTY LABELS kernels)
+endforeach()

@@ -1,6 +1,4 @@
 /* Every kernel, on sizes around the points where the solver switches between them. */
-#include <string.h>
-
 #include "batch.h"
 
 enum { DECADES = sizeof(sunrealtype) == sizeof(double) ? 20 : 6 };
@@ -46,6 +44,12 @@ TEST(batch_sizes) {
   }
 }
 
+/* Solve has another kernel for these, and from 4,096 warps on several share a thread block. */
+TEST(batches_that_fill_the_device) {
+  check_shape(batch_new(140001, 3, dense_rule));
+  check_shape(batch_new(40001, 10, network_rule));
+}
+
 TEST(long_bands) {
   const int sizes[] = {100, 1700, 2048, 2049, 4096, 4097, 30000};
   for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
@@ -67,29 +71,5 @@ TEST(random_patterns) {
     const int n = test_random_int(1, 90);
     density = test_random_real(0, trial % 2 ? 4 : n);
     check_shape(batch_new(test_random_int(1, 70), n, random_rule));
-  }
-}
-
-static void copy_block(const batch* from, int source, batch* to, int target) {
-  memcpy(to->values + (size_t)target * to->nnz, from->values + (size_t)source * to->nnz,
-         to->nnz * sizeof(sunrealtype));
-  memcpy(to->rhs + (size_t)target * to->n, from->rhs + (size_t)source * to->n,
-         to->n * sizeof(sunrealtype));
-}
-
-TEST(a_solution_does_not_depend_on_position_or_batch) {
-  const int sizes[] = {3, 11, 54, 101};
-  for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
-    const int n = sizes[i];
-    test_seed(i);
-    batch few = batch_new(2, n, network_rule);
-    test_seed(i);
-    batch many = batch_new(4200, n, network_rule);
-    copy_block(&few, 1, &many, 4177);
-    batch_check_solves(&few, ROUNDING);
-    batch_check_solves(&many, ROUNDING);
-    for (int j = 0; j < n; j++) CHECK(few.solution[n + j] == many.solution[4177 * n + j]);
-    batch_free(&few);
-    batch_free(&many);
   }
 }

@@ -1,6 +1,7 @@
 /* Streams that reach the library only through the cuSPARSE and cuSOLVER handles. */
 #include <errno.h>
 #include <semaphore.h>
+#include <stdlib.h>
 #include <time.h>
 
 #include <sunlinsol/sunlinsol_cusolversp_batchqr.h>
@@ -143,6 +144,8 @@ static void check_independent_of(cudaStream_t own, cudaStream_t other) {
 }
 
 TEST_GPU(an_integration_never_waits_for_other_streams) {
+  const char* launcher = getenv("GPU_TEST_LAUNCHER");
+  if (launcher && *launcher) test_skip("under compute-sanitizer a held stream stalls the others");
   cudaStream_t stream = new_stream();
   check_independent_of(stream, NULL);
   check_independent_of(NULL, stream);

@@ -156,9 +156,9 @@ static double smallest_pivot(sample a, int block) {
  * allows. */
 static void solve(const world* w, const subject* s) {
   const sample a = active_part(w, s);
-  const int status = SUNLinSolSetup(w->solver, s->ours);
   int regular = 1;
   for (int block = 0; block < a.nblocks; block++) regular &= smallest_pivot(a, block) > 1e-3;
+  const int status = SUNLinSolSetup(w->solver, s->ours);
   if (!regular) {
     test_clear_error(); /* a pattern without entries is refused */
     return;

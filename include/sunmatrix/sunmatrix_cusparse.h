@@ -39,7 +39,8 @@ extern "C" {
 #define SUNMAT_CUSPARSE_CSR 0
 #define SUNMAT_CUSPARSE_BCSR 1
 
-/* For reading only. M, N, NNZ and nblocks count the active blocks, and are -1 if they overflow. */
+/* For reading only. M, N, NNZ and nblocks count the active blocks, and are -1 if they overflow.
+ * A count that was set through a clone shows here after the next call on this matrix. */
 struct _SUNMatrix_Content_cuSparse { /* NOLINT(bugprone-reserved-identifier): SUNDIALS' name */
   int M;
   int N;

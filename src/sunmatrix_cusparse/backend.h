@@ -13,14 +13,16 @@ typedef struct smc_memory_ops {
   /* Why the back end cannot run on this machine, or NULL if it can. */
   const char* (*obstacle)(void);
   /* NULL if memory has run out. */
-  void* (*allocate)(SUNMemoryType type, size_t bytes, cudaStream_t stream);
+  void* (*allocate)(SUNMemoryType type, size_t bytes, smc_stream stream);
   void (*release)(SUNMemoryType type, void* pointer);
   SUNErrCode (*upload)(const smc_exec* exec, void* target, const void* source, size_t bytes);
   SUNErrCode (*copy)(const smc_exec* exec, void* target, const void* source, size_t bytes);
   SUNErrCode (*zero)(const smc_exec* exec, void* target, size_t bytes);
-  /* Only a back end with streams has these two. */
+  /* Only a back end with streams has these three. */
   SUNErrCode (*wait)(const smc_exec* exec);
-  SUNErrCode (*order)(const smc_exec* exec, cudaStream_t earlier, cudaStream_t later);
+  SUNErrCode (*order)(const smc_exec* exec, smc_stream earlier, smc_stream later);
+  /* The same with every stream of the device as the earlier one. */
+  SUNErrCode (*order_after_all)(const smc_exec* exec, smc_stream later);
 } smc_memory_ops;
 
 /* Each is defined in kernels.h of the folder that calls it. */
@@ -31,6 +33,8 @@ typedef struct smc_dq_kernels smc_dq_kernels;
 typedef struct smc_precond_kernels smc_precond_kernels;
 typedef struct smc_algebra_kernels smc_algebra_kernels;
 typedef struct smc_triangular_kernels smc_triangular_kernels;
+typedef struct smc_vendor_ops smc_vendor_ops;
+typedef struct smc_qr_ops smc_qr_ops;
 
 struct smc_backend {
   const smc_memory_ops* memory;
@@ -41,6 +45,9 @@ struct smc_backend {
   const smc_precond_kernels* precond;
   const smc_algebra_kernels* algebra;
   const smc_triangular_kernels* triangular;
+  /* The vendor's libraries. NULL on the host, and for a Toolkit that lacks the routines. */
+  const smc_vendor_ops* vendor;
+  const smc_qr_ops* qr;
 };
 
 #define SMC_DECLARE_BACKEND(name)                                                                  \
@@ -56,6 +63,8 @@ struct smc_backend {
 
 SMC_DECLARE_BACKEND(host);
 SMC_DECLARE_BACKEND(cuda);
+extern const smc_vendor_ops smc_cuda_vendor;
+extern const smc_qr_ops smc_cuda_qr;
 
 const smc_backend* smc_backend_of(SUNMemoryType type);
 

@@ -18,7 +18,7 @@ function(smc_add_cusparse_stub name soversion)
 endfunction()
 
 function(smc_add_loader_program name)
-  add_executable(test_loading_${name} ${loader}/${name}.c ${source_root}/core/vendor.c
+  add_executable(test_loading_${name} ${loader}/${name}.c ${source_root}/cuda/vendor.c
                                       ${source_root}/core/error.c)
   target_include_directories(test_loading_${name} PRIVATE ${source_root})
   target_link_libraries(test_loading_${name} PRIVATE smc_test_support)

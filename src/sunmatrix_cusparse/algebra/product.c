@@ -5,20 +5,17 @@
 #include "algebra/entries.h"
 #include "algebra/kernels.h"
 #include "algebra/product_pattern.h"
-#include "matrix/kernels.h"
 
-/* A copy of a valid pattern. Unlike an smc_pattern it has no part on the host, which would take
- * far longer to fetch than the product does. */
+/* Unlike an smc_pattern this has no part on the host, which would take far longer to fetch than the
+ * product does. */
 typedef struct imprint {
-  int rows;
-  int cols;
-  int nnz;
-  SUNMemory indices; /* row pointers, then columns */
+  smc_snapshot snapshot;
+  SUNMemory indices;
 } imprint;
 
 struct SUNProductPlan_ {
   smc_exec exec;
-  imprint a, b, c; /* all without indices after an error */
+  imprint a, b, c; /* all zeroed after an error */
   SUNMemory order; /* C's entries by row and column, if they do not lie so */
 };
 
@@ -28,6 +25,7 @@ static void clear(SUNProductPlan plan) {
   smc_free(&plan->exec, &plan->c.indices);
   smc_free(&plan->exec, &plan->order);
   smc_exec_destroy(&plan->exec);
+  *plan = (struct SUNProductPlan_){0};
 }
 
 static SUNErrCode check_shapes(const smc_matrix* a, const smc_matrix* b, const smc_matrix* c) {
@@ -63,39 +61,20 @@ static SUNErrCode take_imprint(const smc_exec* exec, const smc_matrix* matrix, i
   const size_t pointers = (size_t)matrix->content.blockrows + 1;
   SUNMemory memory = NULL;
   SMC_TRY(smc_alloc(exec, (pointers + nnz) * sizeof(int), &memory));
-  *copy = (imprint){matrix->content.blockrows, matrix->content.blockcols, nnz, memory};
+  *copy = (imprint){
+      {exec->backend, matrix->content.blockrows, matrix->content.blockcols, nnz, memory->ptr},
+      memory};
   int* indices = memory->ptr;
   SMC_TRY(smc_copy(exec, indices, matrix->rowptrs, pointers * sizeof(int)));
   return smc_copy(exec, indices + pointers, matrix->colind, nnz * sizeof(int));
 }
 
-/* An empty pattern never matches, so that one which SUNMatZero wiped is always looked into. */
-static SUNErrCode matches(const smc_exec* exec, const smc_matrix* matrix, const imprint* copy,
-                          sunbooleantype* same) {
-  *same = SUNFALSE;
-  if (!copy->indices || copy->rows != matrix->content.blockrows ||
-      copy->cols != matrix->content.blockcols || copy->nnz == 0 ||
-      copy->nnz > matrix->content.blocknnz) {
-    return SUN_SUCCESS;
-  }
-  smc_guard guard = {.count = 1,
-                     .comparisons = {{.rowptrs = matrix->rowptrs,
-                                      .colind = matrix->colind,
-                                      .expected = copy->indices->ptr,
-                                      .rows = copy->rows,
-                                      .nnz = copy->nnz}}};
-  SMC_TRY(exec->backend->matrix->guard_begin(exec, &guard));
-  SMC_TRY(exec->backend->matrix->guard_end(exec, &guard));
-  *same = guard.held;
-  return SUN_SUCCESS;
-}
-
 static SUNErrCode is_current(SUNProductPlan plan, const smc_matrix* a, const smc_matrix* b,
                              const smc_matrix* c, sunbooleantype* current) {
   *current = c && smc_same_place(&plan->exec, &a->exec);
-  if (*current) SMC_TRY(matches(&a->exec, a, &plan->a, current));
-  if (*current) SMC_TRY(matches(&a->exec, b, &plan->b, current));
-  if (*current) SMC_TRY(matches(&a->exec, c, &plan->c, current));
+  if (*current) SMC_TRY(smc_snapshot_matches(&a->exec, a, &plan->a.snapshot, current));
+  if (*current) SMC_TRY(smc_snapshot_matches(&a->exec, b, &plan->b.snapshot, current));
+  if (*current) SMC_TRY(smc_snapshot_matches(&a->exec, c, &plan->c.snapshot, current));
   return SUN_SUCCESS;
 }
 
@@ -124,12 +103,12 @@ static SUNErrCode multiply(SUNProductPlan plan, smc_matrix* a, const smc_matrix*
   if (c) SMC_TRY(smc_matrix_acquire(a, c));
   SMC_TRY(is_current(plan, a, b, c, &current));
   if (!current) SMC_TRY(analyse(plan, a, b, &c, made));
-  const smc_csr a_csr = smc_csr_of(a, plan->a.nnz);
-  const smc_csr b_csr = smc_csr_of(b, plan->b.nnz);
-  const smc_csr c_csr = smc_csr_of(c, plan->c.nnz);
+  const smc_csr a_csr = smc_csr_of(a, plan->a.snapshot.nnz);
+  const smc_csr b_csr = smc_csr_of(b, plan->b.snapshot.nnz);
+  const smc_csr c_csr = smc_csr_of(c, plan->c.snapshot.nnz);
   SMC_TRY(exec->backend->algebra->multiply_values(exec, &a_csr, &b_csr, &c_csr,
                                                   plan->order ? plan->order->ptr : NULL));
-  c->shifted = SUNFALSE;
+  smc_matrix_values_written(c);
   SMC_TRY(smc_matrix_release(a, b));
   return smc_matrix_release(a, c);
 }

@@ -143,7 +143,8 @@ static SUNErrCode set_up(SUNTriangularPlan plan, const smc_matrix* matrix, int o
   sunbooleantype reusable = plan->solver && plan->options == options && plan->count == count &&
                             plan->nblocks == matrix->content.nblocks &&
                             smc_same_place(&plan->exec, &matrix->exec);
-  if (reusable) SMC_TRY(smc_pattern_matches(matrix, &plan->pattern, &reusable));
+  if (reusable)
+    SMC_TRY(smc_snapshot_matches(&matrix->exec, matrix, &plan->pattern.snapshot, &reusable));
   const smc_csr a = smc_csr_of(matrix, matrix->content.blocknnz);
   SMC_TRY(reusable ? take_values(plan, &a) : analyse(plan, matrix, options, count));
   return plan->diagonal_sources ? check_diagonal(plan, &a) : SUN_SUCCESS;

@@ -37,7 +37,7 @@ void smc_exec_destroy(smc_exec* exec) {
 }
 
 SUNErrCode smc_alloc(const smc_exec* exec, size_t bytes, SUNMemory* memory) {
-  cudaStream_t stream = exec->stream;
+  smc_stream stream = exec->stream;
   SUNMemory result = NULL;
   *memory = NULL;
   const SUNErrCode status = SUNMemoryHelper_Alloc(exec->helper, &result, bytes ? bytes : 1,
@@ -93,7 +93,7 @@ SUNErrCode smc_wait(const smc_exec* exec) {
   return smc_on_device(exec) ? exec->backend->memory->wait(exec) : SUN_SUCCESS;
 }
 
-SUNErrCode smc_order(const smc_exec* exec, cudaStream_t earlier, cudaStream_t later) {
+SUNErrCode smc_order(const smc_exec* exec, smc_stream earlier, smc_stream later) {
   if (!smc_on_device(exec) || earlier == later) return SUN_SUCCESS;
   return exec->backend->memory->order(exec, earlier, later);
 }

@@ -4,7 +4,6 @@
 
 #include <stddef.h>
 
-#include <driver_types.h>
 #include <sundials/sundials_memory.h>
 
 #include "core/error.h"
@@ -15,13 +14,16 @@ extern "C" {
 
 typedef struct smc_backend smc_backend;
 
+/* The type of cudaStream_t, without CUDA's headers. */
+typedef struct CUstream_st* smc_stream;
+
 typedef struct smc_exec {
   const smc_backend* backend;
   SUNContext sunctx;
   SUNMemoryType type;
   SUNMemoryHelper helper;
   sunbooleantype owns_helper;
-  cudaStream_t stream; /* unused on the host */
+  smc_stream stream; /* unused on the host */
 } smc_exec;
 
 /* DEVICE and UVM pick the CUDA back end, HOST and PINNED the host's. The helper is borrowed; NULL
@@ -73,7 +75,7 @@ SUNErrCode smc_zero(const smc_exec* exec, void* target, size_t bytes);
 SUNErrCode smc_wait(const smc_exec* exec);
 
 /* Makes future work in `later` wait for what is queued in `earlier`, without blocking the host. */
-SUNErrCode smc_order(const smc_exec* exec, cudaStream_t earlier, cudaStream_t later);
+SUNErrCode smc_order(const smc_exec* exec, smc_stream earlier, smc_stream later);
 
 #ifdef __cplusplus
 }

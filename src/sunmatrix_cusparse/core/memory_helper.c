@@ -9,8 +9,8 @@ static const smc_memory_ops* allocator_of(SUNMemoryType type) {
   return type == SUNMEMTYPE_HOST ? &smc_host_memory : &smc_cuda_memory;
 }
 
-static cudaStream_t stream_of(void* queue) {
-  return queue ? *(cudaStream_t*)queue : NULL;
+static smc_stream stream_of(void* queue) {
+  return queue ? *(smc_stream*)queue : NULL;
 }
 
 static SUNErrCode helper_alloc(SUNMemoryHelper helper, SUNMemory* result, size_t bytes,

@@ -1,6 +1,6 @@
 /* Sparse algebra on the GPU: the calls into cuSPARSE, and the back end's table. */
-#include "core/vendor.h"
 #include "cuda/algebra_kernels.h"
+#include "cuda/matrix_cusparse.h"
 #include "cuda/runtime.h"
 
 static const sunrealtype one = 1;

@@ -9,4 +9,8 @@ const smc_backend smc_cuda_backend = {
     .precond = &smc_cuda_precond,
     .algebra = &smc_cuda_algebra,
     .triangular = &smc_cuda_triangular,
+    .vendor = &smc_cuda_vendor,
+#ifdef SMC_HAVE_CUSOLVERSP
+    .qr = &smc_cuda_qr,
+#endif
 };

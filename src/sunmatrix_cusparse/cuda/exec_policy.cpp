@@ -1,5 +1,5 @@
 /* Reaches SUNDIALS' C++ policy class from C. Only a CUDA-enabled SUNDIALS has the class. */
-#include "matrix/operations.h"
+#include "matrix/policy.h"
 
 #if defined(SMC_HAVE_CUDA_POLICY) && defined(SUNMATRIX_CUSPARSE_HAS_POLICY_CLASS)
 

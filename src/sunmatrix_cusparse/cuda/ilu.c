@@ -2,8 +2,8 @@
  * a build without it factors a copy on the host. The triangular solves stay on the device. */
 #include <stdlib.h>
 
-#include "core/vendor.h"
 #include "cuda/runtime.h"
+#include "cuda/vendor.h"
 #include "precond/kernels.h"
 
 #ifdef SMC_HAVE_CSRILU02

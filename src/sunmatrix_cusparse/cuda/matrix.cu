@@ -1,6 +1,7 @@
 /* The matrix's pattern guard and its passes over the values. */
 #include <sundials/sundials_math.h>
 
+#include "cuda/comparison.cuh"
 #include "cuda/matvec.h"
 #include "cuda/reduce.cuh"
 
@@ -15,31 +16,15 @@ constexpr int depth = 32 / sizeof(sunrealtype);
 
 /* Indices that a thread compares at a time. Most block patterns then need one thread block. */
 constexpr int compare_depth = 8;
-constexpr int compare_tile = threads * compare_depth;
-
-__device__ int differences(const smc_comparison& pair) {
-  const int64_t rowptrs = int64_t{pair.rows} + 1;
-  const int64_t count = rowptrs + pair.nnz;
-  int bits = 0;
-  for (int64_t first = int64_t{blockIdx.x} * compare_tile + threadIdx.x; first < count;
-       first += int64_t{gridDim.x} * compare_tile) {
-#pragma unroll
-    for (int d = 0; d < compare_depth; d++) {
-      const int64_t i = min(first + d * threads, count - 1);
-      bits |= *(i < rowptrs ? pair.rowptrs + i : pair.colind + (i - rowptrs)) ^ pair.expected[i];
-    }
-  }
-  return bits;
-}
+constexpr int compare_stretch = threads * compare_depth;
 
 __global__ void __launch_bounds__(threads)
-    guard_kernel(const __grid_constant__ smc_guard guard, reduce_slots slots) {
-  int bits = differences(guard.comparisons[0]);
-  if (guard.count > 1) bits |= differences(guard.comparisons[1]);
-  sunrealtype differs = bits != 0;
-  if (reduce_grid<SMC_REDUCE_MAX_ABS>(slots, 0, blockIdx.x, gridDim.x, differs)) {
+    guard_kernel(const __grid_constant__ smc_guard guard, reduce_mailbox box) {
+  sunrealtype differs = thread_sees_difference<compare_depth>(guard.comparisons[0]);
+  if (guard.count > 1 && thread_sees_difference<compare_depth>(guard.comparisons[1])) differs = 1;
+  if (reduce_grid<SMC_REDUCE_MAX_ABS>(box, 0, blockIdx.x, gridDim.x, differs)) {
     if (guard.gate) *guard.gate = differs == 0;
-    post(slots, 0, differs);
+    post(box, 0, differs);
   }
 }
 
@@ -48,12 +33,13 @@ SUNErrCode guard_begin(const smc_exec* exec, smc_guard* guard) {
   static_assert(most_blocks <= max_reduce_blocks, "the partial results must fit the mailbox");
   int64_t indices = 0;
   for (int k = 0; k < guard->count; k++) {
-    indices = SUNMAX(indices, int64_t{guard->comparisons[k].rows} + guard->comparisons[k].nnz);
+    const smc_snapshot& expected = guard->comparisons[k].expected;
+    indices = SUNMAX(indices, int64_t{expected.rows} + expected.nnz);
   }
   smc_cuda_mailbox* mailbox = nullptr;
   SMC_TRY(smc_cuda_mailbox_take(exec, &mailbox));
-  const unsigned blocks = SUNMIN(indices / compare_tile + 1, most_blocks);
-  guard_kernel<<<blocks, threads, 0, exec->stream>>>(*guard, open_slots(mailbox, 1));
+  const unsigned blocks = SUNMIN(indices / compare_stretch + 1, most_blocks);
+  guard_kernel<<<blocks, threads, 0, exec->stream>>>(*guard, open_mailbox(mailbox, 1));
   const SUNErrCode status = SMC_CUDA_LAUNCHED(exec);
   if (status != SUN_SUCCESS) smc_cuda_mailbox_return(mailbox);
   guard->pending = mailbox;

@@ -128,6 +128,10 @@ static SUNErrCode order(const smc_exec* exec, cudaStream_t earlier, cudaStream_t
   return status;
 }
 
+static SUNErrCode order_after_all(const smc_exec* exec, cudaStream_t later) {
+  return follow_all_streams(later) ? SUN_SUCCESS : SMC_CUDA(exec, cudaDeviceSynchronize());
+}
+
 const smc_memory_ops smc_cuda_memory = {
     .obstacle = obstacle,
     .allocate = allocate,
@@ -137,4 +141,5 @@ const smc_memory_ops smc_cuda_memory = {
     .zero = zero,
     .wait = wait_for_stream,
     .order = order,
+    .order_after_all = order_after_all,
 };

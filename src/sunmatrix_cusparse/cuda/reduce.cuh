@@ -18,12 +18,12 @@ constexpr int reduce_threads = usual_threads;
 constexpr int max_reduce_blocks = SMC_MAILBOX_SCRATCH_BYTES / SMC_MAX_TASKS / sizeof(double);
 
 /* A result travels as the bits of a double, in one store that needs no flag and no fence. Until
- * then its slot holds this, which is a NaN that post never sends. */
+ * then its place holds this, which is a NaN that post never sends. */
 using posted_result = long long;
 constexpr posted_result not_posted = -1;
 
-/* A mailbox as kernels see it, with a slot for each task. */
-struct reduce_slots {
+/* A mailbox as kernels see it, with a place for each task. */
+struct reduce_mailbox {
   volatile posted_result* results;
   unsigned* arrivals;
   sunrealtype* partials;
@@ -48,16 +48,16 @@ template <smc_reduce_op Op> __device__ sunrealtype reduce_block(sunrealtype valu
 /* Joins the values of all threads in the `blocks` thread blocks of a task, of which this is number
  * `block`. True in the one thread that gets the result. */
 template <smc_reduce_op Op>
-__device__ bool reduce_grid(const reduce_slots& slots, int task, int block, int blocks,
+__device__ bool reduce_grid(const reduce_mailbox& box, int task, int block, int blocks,
                             sunrealtype& value) {
   value = reduce_block<Op>(value);
   if (blocks == 1) return threadIdx.x == 0;
-  sunrealtype* partials = slots.partials + task * blocks;
+  sunrealtype* partials = box.partials + task * blocks;
   bool last = false;
   if (threadIdx.x == 0) {
     partials[block] = value;
     __threadfence();
-    last = atomicInc(&slots.arrivals[task], blocks - 1) == blocks - 1u; /* and wraps to zero */
+    last = atomicInc(&box.arrivals[task], blocks - 1) == blocks - 1u; /* and wraps to zero */
     __threadfence();
   }
   if (!__syncthreads_or(last)) return false;
@@ -71,16 +71,16 @@ __device__ bool reduce_grid(const reduce_slots& slots, int task, int block, int 
 }
 
 /* The task's last use of the mailbox. */
-__device__ inline void post(const reduce_slots& slots, int task, sunrealtype value) {
+__device__ inline void post(const reduce_mailbox& box, int task, sunrealtype value) {
   const posted_result bits = __double_as_longlong(value);
-  slots.results[task] = bits == not_posted ? not_posted - 1 : bits;
+  box.results[task] = bits == not_posted ? not_posted - 1 : bits;
 }
 
-inline reduce_slots open_slots(const smc_cuda_mailbox* mailbox, int tasks) {
-  const reduce_slots slots = {static_cast<posted_result*>(mailbox->host), mailbox->counter,
+inline reduce_mailbox open_mailbox(const smc_cuda_mailbox* mailbox, int tasks) {
+  const reduce_mailbox box = {static_cast<posted_result*>(mailbox->host), mailbox->counter,
                               static_cast<sunrealtype*>(mailbox->scratch)};
-  for (int task = 0; task < tasks; task++) slots.results[task] = not_posted;
-  return slots;
+  for (int task = 0; task < tasks; task++) box.results[task] = not_posted;
+  return box;
 }
 
 /* Polls for the results. That is microseconds sooner than a stream synchronisation, and does not

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "core/vendor.h"
+#include "cuda/vendor.h"
 
 typedef struct cuda_triangular {
   smc_triangular base;

@@ -14,12 +14,12 @@ constexpr int threads = reduce_threads;
 
 /* Loads that a thread has in flight for each operand: 32 bytes, a thread block's width apart. */
 constexpr int depth = 32 / sizeof(sunrealtype);
-constexpr int tile = threads * depth;
+constexpr int stretch = threads * depth;
 
 template <smc_map_op Op>
 __global__ void __launch_bounds__(threads) map_kernel(const __grid_constant__ smc_map map) {
   const smc_map_task& task = map.tasks[blockIdx.x % map.count];
-  const int64_t first = int64_t{blockIdx.x / map.count} * tile + threadIdx.x;
+  const int64_t first = int64_t{blockIdx.x / map.count} * stretch + threadIdx.x;
   const int64_t left = map.length - first;
   sunrealtype x[depth] = {};
   sunrealtype y[depth] = {};
@@ -39,14 +39,14 @@ __global__ void __launch_bounds__(threads) map_kernel(const __grid_constant__ sm
 SUNErrCode map(const smc_exec* exec, smc_map_op op, const smc_map* tasks) {
 #define MAP_KERNEL(op) map_kernel<op>,
   static void (*const kernels[])(smc_map) = {SMC_MAP_OPS(MAP_KERNEL)};
-  const unsigned blocks = groups_of(tasks->length, tile) * tasks->count;
+  const unsigned blocks = groups_of(tasks->length, stretch) * tasks->count;
   kernels[op]<<<blocks, threads, 0, exec->stream>>>(*tasks);
   return SMC_CUDA_LAUNCHED(exec);
 }
 
 __global__ void __launch_bounds__(threads)
     combine_kernel(const __grid_constant__ smc_combination terms) {
-  const int64_t first = int64_t{blockIdx.x} * tile + threadIdx.x;
+  const int64_t first = int64_t{blockIdx.x} * stretch + threadIdx.x;
   const int64_t left = terms.length - first;
   sunrealtype sum[depth] = {};
 #pragma unroll 2
@@ -64,7 +64,7 @@ __global__ void __launch_bounds__(threads)
 }
 
 SUNErrCode combine(const smc_exec* exec, const smc_combination* terms) {
-  combine_kernel<<<groups_of(terms->length, tile), threads, 0, exec->stream>>>(*terms);
+  combine_kernel<<<groups_of(terms->length, stretch), threads, 0, exec->stream>>>(*terms);
   return SMC_CUDA_LAUNCHED(exec);
 }
 
@@ -107,15 +107,15 @@ __device__ __forceinline__ sunrealtype gather(const smc_reduction& tasks, int ta
 
 template <smc_reduce_op Op>
 __global__ void __launch_bounds__(threads)
-    reduce_kernel(const __grid_constant__ smc_reduction tasks, reduce_slots slots) {
+    reduce_kernel(const __grid_constant__ smc_reduction tasks, reduce_mailbox box) {
   const position at(tasks.count);
   sunrealtype result = smc_reduce_identity(Op);
-  for (int64_t i = int64_t{at.block} * tile + threadIdx.x; i < tasks.length;
-       i += int64_t{at.blocks} * tile) {
+  for (int64_t i = int64_t{at.block} * stretch + threadIdx.x; i < tasks.length;
+       i += int64_t{at.blocks} * stretch) {
     const sunrealtype part = gather<Op>(tasks, at.task, i, threads, threads, tasks.length - i);
     result = smc_reduce_join(Op, result, part);
   }
-  if (reduce_grid<Op>(slots, at.task, at.block, at.blocks, result)) post(slots, at.task, result);
+  if (reduce_grid<Op>(box, at.task, at.block, at.blocks, result)) post(box, at.task, result);
 }
 
 /* `lanes` threads share each cell, and a thread block takes threads / lanes cells at a time. */
@@ -130,18 +130,18 @@ struct cell_shape {
 template <bool CellMajor>
 __global__ void __launch_bounds__(threads)
     largest_block_sum_kernel(const __grid_constant__ smc_reduction tasks, cell_shape shape,
-                             reduce_slots slots) {
+                             reduce_mailbox box) {
   __shared__ sunrealtype sums[threads];
   const position at(tasks.count);
   const int width = threads / shape.lanes;
   const int lane = CellMajor ? threadIdx.x % shape.lanes : threadIdx.x / width;
-  const int slot = CellMajor ? threadIdx.x / shape.lanes : threadIdx.x % width;
+  const int column = CellMajor ? threadIdx.x / shape.lanes : threadIdx.x % width;
   const int64_t entry_stride = CellMajor ? 1 : shape.cells;
   sunrealtype largest = 0;
   for (int64_t first = int64_t{at.block} * width; first < shape.cells;
        first += int64_t{at.blocks} * width) {
-    const int64_t start = (first + slot) * (CellMajor ? shape.blocksize : 1);
-    const int entries = first + slot < shape.cells ? shape.blocksize : 0;
+    const int64_t start = (first + column) * (CellMajor ? shape.blocksize : 1);
+    const int entries = first + column < shape.cells ? shape.blocksize : 0;
     sunrealtype sum = 0;
     for (int64_t s = lane; s < entries; s += depth * shape.lanes) {
       sum += gather<SMC_REDUCE_SQUARES>(tasks, at.task, start + s * entry_stride,
@@ -162,24 +162,25 @@ __global__ void __launch_bounds__(threads)
     /* Another lane's partial sum never exceeds its cell's. */
     largest = smc_reduce_join(SMC_REDUCE_MAX_ABS, largest, sum);
   }
-  if (reduce_grid<SMC_REDUCE_MAX_ABS>(slots, at.task, at.block, at.blocks, largest)) {
-    post(slots, at.task, largest);
+  if (reduce_grid<SMC_REDUCE_MAX_ABS>(box, at.task, at.block, at.blocks, largest)) {
+    post(box, at.task, largest);
   }
 }
 
-/* Launches enough thread blocks to fill the device, but no more than a task has tiles. */
+/* Launches enough thread blocks to fill the device, but no more than a task has stretches. */
 template <typename... Parameters, typename... Extra>
 SUNErrCode run_reduction(const smc_exec* exec, void (*kernel)(Parameters...),
-                         const smc_reduction* tasks, int64_t tiles, sunrealtype* results,
+                         const smc_reduction* tasks, int64_t stretches, sunrealtype* results,
                          Extra... extra) {
   constexpr int blocks_per_multiprocessor = 4;
   const smc_cuda_device* device = nullptr;
   SMC_TRY(SMC_CUDA(exec, smc_cuda_current_device(&device)));
   const int most = SUNMIN(device->multiprocessors * blocks_per_multiprocessor, max_reduce_blocks);
-  const unsigned blocks = SUNMIN(tiles, most) * tasks->count;
+  const unsigned blocks = SUNMIN(stretches, most) * tasks->count;
   smc_cuda_mailbox* mailbox = nullptr;
   SMC_TRY(smc_cuda_mailbox_take(exec, &mailbox));
-  kernel<<<blocks, threads, 0, exec->stream>>>(*tasks, extra..., open_slots(mailbox, tasks->count));
+  kernel<<<blocks, threads, 0, exec->stream>>>(*tasks, extra...,
+                                               open_mailbox(mailbox, tasks->count));
   SUNErrCode status = SMC_CUDA_LAUNCHED(exec);
   if (status == SUN_SUCCESS) status = await_results(exec, mailbox, tasks->count, results);
   smc_cuda_mailbox_return(mailbox);
@@ -189,8 +190,8 @@ SUNErrCode run_reduction(const smc_exec* exec, void (*kernel)(Parameters...),
 SUNErrCode reduce(const smc_exec* exec, smc_reduce_op op, const smc_reduction* tasks,
                   sunrealtype* results) {
 #define REDUCE_KERNEL(op) reduce_kernel<op>,
-  static void (*const kernels[])(smc_reduction, reduce_slots) = {SMC_REDUCE_OPS(REDUCE_KERNEL)};
-  return run_reduction(exec, kernels[op], tasks, groups_of(tasks->length, tile), results);
+  static void (*const kernels[])(smc_reduction, reduce_mailbox) = {SMC_REDUCE_OPS(REDUCE_KERNEL)};
+  return run_reduction(exec, kernels[op], tasks, groups_of(tasks->length, stretch), results);
 }
 
 /* The lanes depend on the block size alone, so a block has the same norm in any batch. */

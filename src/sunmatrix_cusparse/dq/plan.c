@@ -163,7 +163,7 @@ int smc_dq_differentiate(smc_dq_plan* plan, smc_matrix* matrix, const smc_dq_pro
   SMC_TRY(smc_dq_open_state(matrix, problem->y, &s.state, &s.shape));
   SMC_TRY(prepare(plan, matrix, vectors->f));
   SMC_TRY(begin(&s, rule));
-  matrix->shifted = SUNFALSE;
+  smc_matrix_values_written(matrix);
   for (int group = 0; group < group_count(plan); group++) SMC_TRY(fill_group(&s, group));
   return smc_view_close(matrix, &s.state);
 }

@@ -9,14 +9,8 @@
 static SUNErrCode guard_begin(const smc_exec* exec, smc_guard* guard) {
   (void)exec;
   guard->held = SUNTRUE;
-  for (int k = 0; k < guard->count; k++) {
-    const smc_comparison* pair = &guard->comparisons[k];
-    const size_t rowptrs = (size_t)pair->rows + 1;
-    if (memcmp(pair->rowptrs, pair->expected, rowptrs * sizeof(int)) != 0 ||
-        memcmp(pair->colind, pair->expected + rowptrs, pair->nnz * sizeof(int)) != 0) {
-      guard->held = SUNFALSE;
-    }
-  }
+  for (int k = 0; k < guard->count; k++)
+    guard->held &= smc_comparison_holds(&guard->comparisons[k]);
   if (guard->gate) *guard->gate = guard->held;
   return SUN_SUCCESS;
 }

@@ -11,7 +11,7 @@ static const char* obstacle(void) {
   return NULL;
 }
 
-static void* allocate(SUNMemoryType type, size_t bytes, cudaStream_t stream) {
+static void* allocate(SUNMemoryType type, size_t bytes, smc_stream stream) {
   (void)type;
   (void)stream;
   if (bytes > PTRDIFF_MAX) return NULL;

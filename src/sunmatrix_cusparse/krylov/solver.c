@@ -42,7 +42,7 @@ static SUNErrCode choose_diagonal_blocks(const smc_krylov* krylov, const smc_mat
   const int blockrows = matrix->content.blockrows;
   const smc_vector* y = smc_vector_of(krylov->product);
   const sunbooleantype plain = matrix->content.sparse_type == SUNMAT_CUSPARSE_CSR;
-  const SUNBatchLayout layout = y ? y->family->layout : matrix->layout;
+  const SUNBatchLayout layout = y ? y->family->layout : matrix->family->layout;
   const int natural_size = plain && y ? y->family->blocksize : blockrows;
   options->part_rows = krylov->block_size ? krylov->block_size : natural_size;
   options->species_major = plain && layout == SUNBATCH_SPECIES_MAJOR;

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <limits.h>
 
-#include "matrix/operations.h"
+#include "matrix/guard.h"
 
 static int checked_total(const smc_matrix* matrix, int per_block, const char* what) {
   const int64_t total = (int64_t)matrix->content.nblocks * per_block;
@@ -89,4 +89,28 @@ sunrealtype* SUNMatrix_cuSparse_BlockData(SUNMatrix A, int blockidx) {
     return NULL;
   }
   return matrix->values + (int64_t)blockidx * matrix->content.blocknnz;
+}
+
+static SUNErrCode check_on_device(const smc_matrix* matrix) {
+  if (matrix->exec.backend->vendor) return SUN_SUCCESS;
+  return SMC_FAIL(matrix->exec.sunctx, SUN_ERR_ARG_INCOMPATIBLE,
+                  "a matrix in host memory has no cuSPARSE descriptor");
+}
+
+cusparseMatDescr_t SUNMatrix_cuSparse_MatDescr(SUNMatrix A) {
+  smc_matrix* matrix = NULL;
+  if (smc_matrix_get(A, &matrix) || check_on_device(matrix) ||
+      matrix->exec.backend->vendor->make_legacy_descr(matrix)) {
+    return NULL;
+  }
+  return matrix->content.mat_descr;
+}
+
+cusparseSpMatDescr_t SUNMatrix_cuSparse_SpMatDescr(SUNMatrix A) {
+  smc_matrix* matrix = NULL;
+  if (smc_matrix_get(A, &matrix) || check_on_device(matrix) || smc_matrix_check_pattern(matrix) ||
+      matrix->exec.backend->vendor->make_user_descr(matrix)) {
+    return NULL;
+  }
+  return matrix->user_descr;
 }

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "matrix/operations.h"
+#include "matrix/kernels.h"
+#include "matrix/object.h"
 
 static int is_sundials_module(struct dl_phdr_info* library, size_t size, void* unused) {
   (void)size;
@@ -17,7 +18,8 @@ static int is_sundials_module(struct dl_phdr_info* library, size_t size, void* u
 
 /* What every public constructor starts with. */
 static SUNErrCode start(smc_matrix_shape shape, SUNMemoryType memtype, SUNMemoryHelper helper,
-                        cusparseHandle_t cusp, SUNContext sunctx, SUNMatrix* A) {
+                        cusparseHandle_t cusp, cusparseMatDescr_t descr, SUNContext sunctx,
+                        SUNMatrix* A) {
   SMC_TRY(smc_matrix_new_object(shape, sunctx, A));
   if (dl_iterate_phdr(is_sundials_module, NULL)) {
     return SMC_FAIL(sunctx, SUN_ERR_ARG_INCOMPATIBLE,
@@ -26,18 +28,18 @@ static SUNErrCode start(smc_matrix_shape shape, SUNMemoryType memtype, SUNMemory
   }
   smc_matrix* matrix = (*A)->content;
   SMC_TRY(smc_exec_init(&matrix->exec, memtype, helper, sunctx));
-  if (cusp && smc_on_device(&matrix->exec)) {
-    matrix->content.cusp_handle = cusp;
-    SMC_TRY(SMC_VENDOR(sunctx, cusparseGetStream, cusp, &matrix->exec.stream));
-    matrix->first_stream = matrix->exec.stream;
-  }
+  if (!matrix->exec.backend->vendor) return SUN_SUCCESS;
+  matrix->content.cusp_handle = cusp;
+  matrix->content.mat_descr = descr;
+  SMC_TRY(matrix->exec.backend->vendor->adopt(matrix));
+  matrix->first_stream = matrix->family->stream = matrix->exec.stream;
   return SUN_SUCCESS;
 }
 
 static SUNMatrix create(smc_matrix_shape shape, SUNMemoryType memtype, SUNMemoryHelper helper,
                         cusparseHandle_t cusp, SUNContext sunctx) {
   SUNMatrix A = NULL;
-  SUNErrCode status = start(shape, memtype, helper, cusp, sunctx, &A);
+  SUNErrCode status = start(shape, memtype, helper, cusp, NULL, sunctx, &A);
   if (status == SUN_SUCCESS) status = smc_matrix_allocate_arrays(A->content);
   return smc_matrix_finish(A, status);
 }
@@ -78,24 +80,10 @@ static SUNErrCode borrow(const smc_exec* exec, void* array, const char* name, SU
   return SUN_SUCCESS;
 }
 
-static SUNErrCode borrow_descr(smc_matrix* matrix, cusparseMatDescr_t descr) {
-  if (!descr) return SUN_SUCCESS;
-  SUNContext sunctx = matrix->exec.sunctx;
-  const __auto_type index_base = SMC_VENDOR_FUNCTION(sunctx, cusparseGetMatIndexBase);
-  if (!index_base) return SUN_ERR_EXT_FAIL;
-  if (index_base(descr) != CUSPARSE_INDEX_BASE_ZERO) {
-    return SMC_FAIL(sunctx, SUN_ERR_ARG_INCOMPATIBLE, "the descriptor must be zero-based");
-  }
-  matrix->content.mat_descr = descr;
-  return SUN_SUCCESS;
-}
-
-static SUNErrCode borrow_arrays(smc_matrix* matrix, cusparseMatDescr_t descr, int* rowptrs,
-                                int* colind, sunrealtype* data) {
+static SUNErrCode borrow_arrays(smc_matrix* matrix, int* rowptrs, int* colind, sunrealtype* data) {
   SMC_TRY(borrow(&matrix->exec, rowptrs, "rowptrs", &matrix->content.rowptrs));
   SMC_TRY(borrow(&matrix->exec, colind, "colind", &matrix->content.colind));
-  SMC_TRY(borrow(&matrix->exec, data, "data", &matrix->content.data));
-  return borrow_descr(matrix, descr);
+  return borrow(&matrix->exec, data, "data", &matrix->content.data);
 }
 
 SUNMatrix SUNMatrix_cuSparse_MakeCSR(cusparseMatDescr_t mat_descr, int M, int N, int NNZ,
@@ -103,7 +91,7 @@ SUNMatrix SUNMatrix_cuSparse_MakeCSR(cusparseMatDescr_t mat_descr, int M, int N,
                                      cusparseHandle_t cusp, SUNContext sunctx) {
   SUNMatrix A = NULL;
   const smc_matrix_shape shape = {SUNMAT_CUSPARSE_CSR, 1, M, N, NNZ};
-  SUNErrCode status = start(shape, SUNMEMTYPE_DEVICE, NULL, cusp, sunctx, &A);
-  if (status == SUN_SUCCESS) status = borrow_arrays(A->content, mat_descr, rowptrs, colind, data);
+  SUNErrCode status = start(shape, SUNMEMTYPE_DEVICE, NULL, cusp, mat_descr, sunctx, &A);
+  if (status == SUN_SUCCESS) status = borrow_arrays(A->content, rowptrs, colind, data);
   return smc_matrix_finish(A, status);
 }

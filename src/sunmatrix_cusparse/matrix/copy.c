@@ -1,4 +1,5 @@
 /* Operations that move a matrix's arrays without interpreting them. */
+#include "matrix/kernels.h"
 #include "matrix/operations.h"
 
 static size_t value_bytes(const smc_matrix* matrix) {
@@ -25,7 +26,7 @@ SUNErrCode SUNMatrix_cuSparse_CopyToDevice(SUNMatrix A, const sunrealtype* h_dat
   }
   if (h_idxvals) SMC_TRY(smc_upload(exec, matrix->colind, h_idxvals, colind_bytes(matrix)));
   if (h_data) {
-    matrix->shifted = SUNFALSE;
+    smc_matrix_values_written(matrix);
     SMC_TRY(smc_upload(exec, matrix->values, h_data, value_bytes(matrix)));
   }
   return SUN_SUCCESS;
@@ -45,7 +46,7 @@ SUNErrCode SUNMatrix_cuSparse_CopyFromDevice(SUNMatrix A, sunrealtype* h_data, i
 SUNErrCode smc_matrix_zero(SUNMatrix A) {
   smc_matrix* matrix = NULL;
   SMC_TRY(smc_matrix_get(A, &matrix));
-  matrix->shifted = SUNFALSE;
+  smc_matrix_values_written(matrix);
   SMC_TRY(smc_zero(&matrix->exec, matrix->values, value_bytes(matrix)));
   if (matrix->content.fixed_pattern) return SUN_SUCCESS;
   smc_matrix_pattern_written(matrix);
@@ -106,7 +107,7 @@ SUNErrCode smc_matrix_copy(SUNMatrix A, SUNMatrix B) {
   SMC_TRY(smc_matrix_acquire(target, source));
   smc_matrix_pattern_written(target);
   target->wiped = source->wiped;
-  target->shifted = SUNFALSE;
+  smc_matrix_values_written(target);
   SMC_TRY(copy_arrays(source, target));
   return smc_matrix_release(target, source);
 }

@@ -3,14 +3,15 @@
  * Patterns are checked on the host, once. After that a small kernel only compares the index arrays
  * with the checked copy, and closes a gate on the real kernel if they differ. In that rare case
  * nothing has been written, and the operation starts again from the check. */
-#include "matrix/operations.h"
+#include "matrix/guard.h"
 
 void smc_matrix_forget_tables(smc_matrix* matrix) {
   for (int table = 0; table < SMC_TABLE_COUNT; table++) {
     smc_free(&matrix->exec, &matrix->tables[table]);
   }
   smc_pattern_free(&matrix->addend_pattern);
-  smc_cusparse_forget_descriptors(matrix);
+  const smc_vendor_ops* vendor = matrix->exec.backend->vendor;
+  if (vendor) vendor->forget_pattern(matrix);
 }
 
 SUNErrCode smc_matrix_check_pattern(smc_matrix* matrix) {
@@ -24,9 +25,12 @@ SUNErrCode smc_matrix_check_pattern(smc_matrix* matrix) {
 static SUNErrCode try_behind_gate(const smc_guarded_operation* operation, sunbooleantype* done) {
   smc_matrix* matrix = operation->matrix;
   const smc_exec* exec = &matrix->exec;
-  smc_guard guard = {0};
-  if (!operation->prepared || !matrix->gate || !smc_guard_add(&guard, matrix, &matrix->pattern) ||
-      (operation->addend && !smc_guard_add(&guard, operation->addend, &matrix->addend_pattern))) {
+  const smc_matrix* addend = operation->addend;
+  smc_guard guard = {.count = addend ? 2 : 1};
+  if (!operation->prepared || !matrix->gate ||
+      !smc_comparison_of(matrix, &matrix->pattern.snapshot, &guard.comparisons[0]) ||
+      (addend &&
+       !smc_comparison_of(addend, &matrix->addend_pattern.snapshot, &guard.comparisons[1]))) {
     return SUN_SUCCESS;
   }
   guard.gate = matrix->gate->ptr;

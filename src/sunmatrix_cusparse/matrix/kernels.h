@@ -5,16 +5,8 @@
 #include <stdint.h>
 
 #include "backend.h"
+#include "core/comparison.h"
 #include "vector/vector.h"
-
-/* Index arrays that users can write, and what they held when they were checked. */
-typedef struct smc_comparison {
-  const int* rowptrs;
-  const int* colind;
-  const int* expected; /* rows + 1 row pointers, then nnz columns */
-  int rows;
-  int nnz;
-} smc_comparison;
 
 /* Compares up to two patterns. The verdict also goes to *gate, in the back end's memory, where the
  * next kernel reads it. So that kernel is queued at once, and the host need not stand between. */
@@ -41,13 +33,13 @@ typedef struct smc_update {
 } smc_update;
 
 /* A GPU thread's share of a row: the entries first, first + lanes, and so on below end. The row's
- * `lanes` slots, a power of two, follow each other. */
-typedef struct smc_row_slot {
+ * `lanes` shares, a power of two, follow each other. */
+typedef struct smc_row_share {
   int first;
   int end;
-  int row; /* in the row's first slot; otherwise -1 */
+  int row; /* in the row's first share; otherwise -1 */
   int lanes;
-} smc_row_slot;
+} smc_row_share;
 
 /* y = A x for each block. Entry e of a block is values[e], or values[source[e]] if that is given.
  */
@@ -60,8 +52,8 @@ typedef struct smc_product {
   const int* rowptrs;
   const int* colind;
   const int* source;
-  const smc_row_slot* slots; /* on the device only */
-  int64_t slot_count;
+  const smc_row_share* shares; /* on the device only */
+  int64_t share_count;
   const sunrealtype* values;
   smc_view x;
   smc_view y;
@@ -77,6 +69,23 @@ struct smc_matrix_kernels {
   /* Copies blocks of `size` values that follow each other to blocks `stride` apart. */
   SUNErrCode (*spread)(const smc_exec* exec, sunrealtype* target, int stride,
                        const sunrealtype* source, int size, int nblocks);
+};
+
+struct smc_matrix;
+
+/* A matrix's objects in the vendor's sparse library. */
+struct smc_vendor_ops {
+  /* Takes the stream of the user's handle and checks the user's descriptor, if there are any. */
+  SUNErrCode (*adopt)(struct smc_matrix* matrix);
+  /* These make content.mat_descr and user_descr, unless they exist. */
+  SUNErrCode (*make_legacy_descr)(struct smc_matrix* matrix);
+  SUNErrCode (*make_user_descr)(struct smc_matrix* matrix);
+  /* The product of a CSR matrix, on contiguous arrays. */
+  SUNErrCode (*multiply)(struct smc_matrix* matrix, sunbooleantype transposed, sunrealtype* x,
+                         sunrealtype* y);
+  /* Destroys the objects that depend on the pattern; or all of them. */
+  void (*forget_pattern)(struct smc_matrix* matrix);
+  void (*destroy)(struct smc_matrix* matrix);
 };
 
 #endif

@@ -4,8 +4,6 @@
 
 #include <stdint.h>
 
-#include "core/vendor.h"
-
 #include <sunmatrix/sunmatrix_cusparse.h>
 
 #include "core/exec.h"
@@ -27,10 +25,21 @@ typedef enum smc_table {
   SMC_TABLE_DIAGONAL,
   SMC_TABLE_SUM,
   SMC_TABLE_TRANSPOSE,
-  SMC_TABLE_SLOTS,
-  SMC_TABLE_TRANSPOSED_SLOTS,
+  SMC_TABLE_SHARES,
+  SMC_TABLE_TRANSPOSED_SHARES,
   SMC_TABLE_COUNT
 } smc_table;
+
+/* The settings that a matrix shares with its clones, since an integrator's saved Jacobian is one
+ * that the user cannot get at. smc_matrix_get brings a member up to date. */
+typedef struct smc_matrix_family {
+  int nblocks;           /* active */
+  SUNBatchLayout layout; /* of vectors that are not ours */
+  smc_stream stream;
+  unsigned stream_number;   /* counts the calls that set it */
+  sunbooleantype scattered; /* since then, a policy has moved a member to another stream */
+  int members;              /* atomic */
+} smc_matrix_family;
 
 typedef struct smc_matrix {
   /* The public part comes first. It has the sizes: nblocks (the active ones), blockrows, blockcols
@@ -41,7 +50,7 @@ typedef struct smc_matrix {
   int* rowptrs;
   int* colind;
   sunrealtype* values;
-  SUNBatchLayout layout; /* of vectors that are not ours */
+  smc_matrix_family* family;
 
   /* The fused path. While shifted, the arrays hold J and stand for I - gamma J. Every operation
    * that writes values clears the flag, and operations read the arrays as they are. */
@@ -52,19 +61,24 @@ typedef struct smc_matrix {
   smc_attachment attachment;
 
   /* The rest belongs to matrix/. */
-  struct smc_matrix* next_clone; /* a ring of the matrix and its clones */
-  struct smc_matrix* previous_clone;
-  cudaStream_t first_stream;
+  unsigned stream_number; /* the family's, when the matrix last took its stream */
+  smc_stream first_stream;
   sunbooleantype owns_handle;
   sunbooleantype wiped;       /* SUNMatZero cleared the pattern, and none was uploaded since */
   smc_pattern pattern;        /* as last checked */
   smc_pattern addend_pattern; /* of the B that SMC_TABLE_SUM was made for */
   int addend_blocknnz;        /* likewise */
   SUNMemory tables[SMC_TABLE_COUNT];
-  int64_t slot_counts[2];          /* the lengths of the last two */
-  SUNMemory gate;                  /* see smc_matrix_kernels */
-  cusparseSpMatDescr_t user_descr; /* callers may modify it, so Matvec has its own */
+  int64_t share_counts[2]; /* the lengths of the last two */
+  SUNMemory gate;          /* see smc_matrix_kernels */
+  void* user_descr;        /* a cuSPARSE descriptor; callers may modify it, so Matvec has its own */
 } smc_matrix;
+
+/* The operation by which our matrices are recognised. */
+SUNMatrix_ID smc_matrix_id(SUNMatrix A);
+
+/* Gives the matrix its family's settings. */
+void smc_matrix_follow_family(smc_matrix* matrix);
 
 /* The content of A, after checking that A is ours and has its storage. */
 SUNErrCode smc_matrix_get(SUNMatrix A, smc_matrix** matrix);
@@ -82,6 +96,11 @@ SUNErrCode smc_matrix_new_like(const smc_matrix* model, int sparse_type, int nbl
 
 /* Brings matrix->pattern up to date with smc_pattern_refresh. Other modules may then read it. */
 SUNErrCode smc_matrix_check_pattern(smc_matrix* matrix);
+
+/* Call on writing a matrix's values. */
+static inline void smc_matrix_values_written(smc_matrix* matrix) {
+  matrix->shifted = SUNFALSE;
+}
 
 /* Call after writing a matrix's index arrays. */
 static inline void smc_matrix_pattern_written(smc_matrix* matrix) {
@@ -111,18 +130,6 @@ SUNErrCode smc_view_close(const smc_matrix* matrix, const smc_view* view);
 /* y = A x by our own kernel, right after smc_matrix_check_pattern. Does not wait. */
 SUNErrCode smc_matrix_multiply_checked(smc_matrix* matrix, smc_view x, smc_view y);
 
-/* A cuSPARSE handle in the matrix's stream and in host pointer mode, and how to put it back. */
-typedef struct smc_cusparse {
-  cusparseHandle_t handle;
-  cudaStream_t saved_stream;
-  cusparsePointerMode_t saved_mode;
-} smc_cusparse;
-
-/* Lends the user's handle, or one made on first use that dies with the matrix. Each successful
- * begin needs an end, which returns `status` unless that is a success and restoring fails. */
-SUNErrCode smc_cusparse_begin(smc_matrix* matrix, smc_cusparse* loan);
-SUNErrCode smc_cusparse_end(const smc_matrix* matrix, const smc_cusparse* loan, SUNErrCode status);
-
 /* Whether a product may go to cuSPARSE, whose release 12 faults on less aligned arrays. */
 static inline sunbooleantype smc_cusparse_is_aligned(const smc_matrix* matrix, const sunrealtype* x,
                                                      const sunrealtype* y) {
@@ -130,9 +137,6 @@ static inline sunbooleantype smc_cusparse_is_aligned(const smc_matrix* matrix, c
                               (uintptr_t)matrix->rowptrs | (uintptr_t)matrix->colind;
   return addresses % 16 == 0;
 }
-
-/* A new generic descriptor of the first block, which uses nnz entries. The caller destroys it. */
-SUNErrCode smc_matrix_describe(const smc_matrix* matrix, int nnz, cusparseSpMatDescr_t* descr);
 
 #ifdef __cplusplus
 }

@@ -2,7 +2,9 @@
 #include <stdlib.h>
 
 #include "core/arrays.h"
+#include "matrix/guard.h"
 #include "matrix/operations.h"
+#include "matrix/row_shares.h"
 
 /* Up to here, comparing the pattern costs a CSR product no more than a launch does. */
 enum { ALWAYS_CHECKED_ENTRIES = 65536 };
@@ -13,21 +15,22 @@ typedef struct product_arguments {
   smc_view y;
 } product_arguments;
 
-static SUNErrCode prepare_slots(smc_matrix* matrix, sunbooleantype transposed, const int* rowptrs,
-                                int rows) {
-  SUNMemory* table = &matrix->tables[SMC_TABLE_SLOTS + transposed];
+static SUNErrCode prepare_shares(smc_matrix* matrix, sunbooleantype transposed, const int* rowptrs,
+                                 int rows) {
+  SUNMemory* table = &matrix->tables[SMC_TABLE_SHARES + transposed];
   if (*table || !smc_on_device(&matrix->exec)) return SUN_SUCCESS;
-  return smc_make_row_slots(&matrix->exec, rowptrs, rows, table, &matrix->slot_counts[transposed]);
+  return smc_make_row_shares(&matrix->exec, rowptrs, rows, table,
+                             &matrix->share_counts[transposed]);
 }
 
 static SUNErrCode prepare_plain(const smc_guarded_operation* operation) {
   smc_matrix* matrix = operation->matrix;
-  return prepare_slots(matrix, SUNFALSE, matrix->pattern.rowptrs, matrix->pattern.rows);
+  return prepare_shares(matrix, SUNFALSE, matrix->pattern.rowptrs, matrix->pattern.rows);
 }
 
 static sunbooleantype is_prepared(const smc_matrix* matrix, sunbooleantype transposed) {
-  if (transposed) return matrix->tables[SMC_TABLE_TRANSPOSE] != NULL; /* made after its slots */
-  return matrix->tables[SMC_TABLE_SLOTS] || !smc_on_device(&matrix->exec);
+  if (transposed) return matrix->tables[SMC_TABLE_TRANSPOSE] != NULL; /* made after its shares */
+  return matrix->tables[SMC_TABLE_SHARES] || !smc_on_device(&matrix->exec);
 }
 
 /* The transposed pattern as cols + 1 row pointers, nnz columns, and each entry's place in A. */
@@ -40,7 +43,7 @@ static SUNErrCode prepare_transpose(const smc_guarded_operation* operation) {
   if (!rowptrs) return SMC_OUT_OF_MEMORY(matrix->exec.sunctx);
   int* colind = rowptrs + pattern->cols + 1;
   smc_pattern_transpose(pattern, rowptrs, colind, colind + pattern->nnz);
-  SUNErrCode status = prepare_slots(matrix, SUNTRUE, rowptrs, pattern->cols);
+  SUNErrCode status = prepare_shares(matrix, SUNTRUE, rowptrs, pattern->cols);
   if (status == SUN_SUCCESS) {
     status = smc_alloc_from(&matrix->exec, rowptrs, size * sizeof *rowptrs,
                             &matrix->tables[SMC_TABLE_TRANSPOSE]);
@@ -62,10 +65,10 @@ static SUNErrCode launch_product(const smc_guarded_operation* operation, const i
                          .values = matrix->values,
                          .x = arguments->x,
                          .y = arguments->y};
-  const SUNMemory slots = matrix->tables[SMC_TABLE_SLOTS + arguments->transposed];
-  if (slots) {
-    product.slots = slots->ptr;
-    product.slot_count = matrix->slot_counts[arguments->transposed];
+  const SUNMemory shares = matrix->tables[SMC_TABLE_SHARES + arguments->transposed];
+  if (shares) {
+    product.shares = shares->ptr;
+    product.share_count = matrix->share_counts[arguments->transposed];
   }
   if (arguments->transposed) {
     product.rows = matrix->pattern.cols;
@@ -85,7 +88,7 @@ SUNErrCode smc_matrix_multiply_checked(smc_matrix* matrix, smc_view x, smc_view 
 }
 
 static sunbooleantype suits_cusparse(const smc_matrix* matrix, const product_arguments* arguments) {
-  return matrix->content.sparse_type == SUNMAT_CUSPARSE_CSR && smc_on_device(&matrix->exec) &&
+  return matrix->content.sparse_type == SUNMAT_CUSPARSE_CSR && matrix->exec.backend->vendor &&
          smc_cusparse_is_aligned(matrix, arguments->x.data, arguments->y.data);
 }
 
@@ -101,8 +104,8 @@ static SUNErrCode multiply_views(smc_matrix* matrix, product_arguments* argument
   if (suits_cusparse(matrix, arguments)) {
     if (!may_skip_check(matrix)) SMC_TRY(smc_matrix_check_pattern(matrix));
     if (matrix->pattern.nnz > 0) {
-      return smc_cusparse_multiply(matrix, arguments->transposed, arguments->x.data,
-                                   arguments->y.data);
+      return matrix->exec.backend->vendor->multiply(matrix, arguments->transposed,
+                                                    arguments->x.data, arguments->y.data);
     }
   }
   const smc_guarded_operation operation = {.matrix = matrix,

@@ -26,7 +26,7 @@ typedef struct vector_facts {
   sunbooleantype on_device;
   SUNBatchLayout layout;
   int nblocks; /* as its layout counts them */
-  cudaStream_t stream;
+  smc_stream stream;
 } vector_facts;
 
 static vector_facts describe(const smc_matrix* matrix, N_Vector v) {
@@ -39,7 +39,7 @@ static vector_facts describe(const smc_matrix* matrix, N_Vector v) {
   /* The host array of a vector that has a device array is a stale copy, so it is never used. */
   vector_facts facts = {.data =
                             v->ops->nvgetdevicearraypointer ? N_VGetDeviceArrayPointer(v) : NULL,
-                        .layout = matrix->layout,
+                        .layout = matrix->family->layout,
                         .nblocks = matrix->content.nblocks,
                         .stream = matrix->exec.stream};
   facts.on_device = facts.data != NULL;

@@ -1,6 +1,9 @@
+#include "matrix/pattern.h"
+
 #include <stdlib.h>
 
-#include "matrix/operations.h"
+#include "matrix/kernels.h"
+#include "matrix/matrix.h"
 #include "vector/kernels.h"
 
 #define WIPED_ADVICE                                                                               \
@@ -100,10 +103,13 @@ static SUNErrCode fetch(const smc_matrix* matrix, smc_pattern* pattern) {
   if (!pattern->sorted) SMC_TRY(check_duplicates(pattern, exec->sunctx));
   if (pattern->nnz == 0) SMC_TRY(check_wiped(matrix));
 
+  pattern->snapshot =
+      (smc_snapshot){exec->backend, pattern->rows, pattern->cols, pattern->nnz, pattern->rowptrs};
   if (!smc_on_device(exec)) return SUN_SUCCESS;
   SMC_TRY(smc_exec_copy(&pattern->exec, exec));
   SMC_TRY(smc_alloc_from(&pattern->exec, pattern->rowptrs, rowptr_bytes + colind_bytes,
-                         &pattern->mirror));
+                         &pattern->uploaded));
+  pattern->snapshot.indices = pattern->uploaded->ptr;
   return smc_wait(exec); /* the next matrix that it is compared with may be in another stream */
 }
 
@@ -114,30 +120,20 @@ SUNErrCode smc_pattern_fetch(const smc_matrix* matrix, smc_pattern* pattern) {
   return status;
 }
 
-sunbooleantype smc_guard_add(smc_guard* guard, const smc_matrix* matrix,
-                             const smc_pattern* pattern) {
-  if (!pattern->rowptrs || pattern->rows != matrix->content.blockrows ||
-      pattern->cols != matrix->content.blockcols || pattern->nnz > matrix->content.blocknnz ||
-      (pattern->mirror != NULL) != smc_on_device(&matrix->exec)) {
-    return SUNFALSE;
-  }
+sunbooleantype smc_comparison_of(const smc_matrix* matrix, const smc_snapshot* snapshot,
+                                 smc_comparison* comparison) {
+  *comparison = (smc_comparison){matrix->rowptrs, matrix->colind, *snapshot};
   /* Whether a wiped pattern is in order depends on the values, which only a fetch looks at. */
-  if (pattern->nnz == 0 && matrix->wiped) return SUNFALSE;
-  guard->comparisons[guard->count++] =
-      (smc_comparison){.rowptrs = matrix->rowptrs,
-                       .colind = matrix->colind,
-                       .expected = pattern->mirror ? pattern->mirror->ptr : pattern->rowptrs,
-                       .rows = pattern->rows,
-                       .nnz = pattern->nnz};
-  return SUNTRUE;
+  return snapshot->backend == matrix->exec.backend && snapshot->rows == matrix->content.blockrows &&
+         snapshot->cols == matrix->content.blockcols && snapshot->nnz <= matrix->content.blocknnz &&
+         !(snapshot->nnz == 0 && matrix->wiped);
 }
 
-SUNErrCode smc_pattern_matches(const smc_matrix* matrix, const smc_pattern* pattern,
-                               sunbooleantype* matches) {
-  const smc_exec* exec = &matrix->exec;
-  smc_guard guard = {0};
+SUNErrCode smc_snapshot_matches(const smc_exec* exec, const smc_matrix* matrix,
+                                const smc_snapshot* snapshot, sunbooleantype* matches) {
+  smc_guard guard = {.count = 1};
   *matches = SUNFALSE;
-  if (!smc_guard_add(&guard, matrix, pattern)) return SUN_SUCCESS;
+  if (!smc_comparison_of(matrix, snapshot, guard.comparisons)) return SUN_SUCCESS;
   SMC_TRY(exec->backend->matrix->guard_begin(exec, &guard));
   SMC_TRY(exec->backend->matrix->guard_end(exec, &guard));
   *matches = guard.held;
@@ -148,7 +144,7 @@ SUNErrCode smc_pattern_refresh(const smc_matrix* matrix, smc_pattern* pattern,
                                sunbooleantype* changed) {
   sunbooleantype matches = SUNFALSE;
   *changed = SUNTRUE;
-  SMC_TRY(smc_pattern_matches(matrix, pattern, &matches));
+  SMC_TRY(smc_snapshot_matches(&matrix->exec, matrix, &pattern->snapshot, &matches));
   *changed = !matches;
   return matches ? SUN_SUCCESS : smc_pattern_fetch(matrix, pattern);
 }
@@ -179,7 +175,7 @@ const char* smc_pattern_hint(const smc_pattern* pattern) {
 
 void smc_pattern_free(smc_pattern* pattern) {
   free(pattern->rowptrs);
-  smc_free(&pattern->exec, &pattern->mirror);
+  smc_free(&pattern->exec, &pattern->uploaded);
   smc_exec_destroy(&pattern->exec);
   *pattern = (smc_pattern){0};
 }

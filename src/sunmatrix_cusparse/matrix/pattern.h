@@ -1,8 +1,8 @@
-/* A checked host copy of one block's pattern. Users may rewrite a matrix's index arrays at any
- * time, so whoever derives something from them keeps such a copy and compares it by content. */
+/* A checked host copy of one block's pattern. */
 #ifndef SMC_MATRIX_PATTERN_H
 #define SMC_MATRIX_PATTERN_H
 
+#include "core/comparison.h"
 #include "core/exec.h"
 
 #ifdef __cplusplus
@@ -19,8 +19,9 @@ typedef struct smc_pattern {
   int* rowptrs;          /* one allocation of rows + 1 + nnz, which colind is the end of */
   int* colind;           /* in range and distinct within each row */
   sunbooleantype sorted; /* whether they also ascend within each row */
-  SUNMemory mirror;      /* that allocation on the device; NULL for a matrix on the host */
-  smc_exec exec;         /* frees the mirror, so that the pattern may outlive the matrix */
+  smc_snapshot snapshot; /* of that allocation, where the matrix lives */
+  SUNMemory uploaded;    /* holds it on the device */
+  smc_exec exec;         /* frees that, so that the pattern may outlive the matrix */
 } smc_pattern;
 
 /* Replaces *pattern by the matrix's current one, and waits for the stream. A malformed pattern is
@@ -28,9 +29,13 @@ typedef struct smc_pattern {
  * that names SetFixedPattern. *pattern is absent after an error. */
 SUNErrCode smc_pattern_fetch(const struct smc_matrix* matrix, smc_pattern* pattern);
 
-/* Whether the matrix has this pattern now. On the device: one small launch and one wait. */
-SUNErrCode smc_pattern_matches(const struct smc_matrix* matrix, const smc_pattern* pattern,
-                               sunbooleantype* matches);
+/* Pairs the matrix's arrays with a snapshot. False if the sizes alone show that they differ. */
+sunbooleantype smc_comparison_of(const struct smc_matrix* matrix, const smc_snapshot* snapshot,
+                                 smc_comparison* comparison);
+
+/* Whether the matrix has that pattern now. On the device: one small launch and one wait. */
+SUNErrCode smc_snapshot_matches(const smc_exec* exec, const struct smc_matrix* matrix,
+                                const smc_snapshot* snapshot, sunbooleantype* matches);
 
 /* Fetches unless it matches. *changed says which. */
 SUNErrCode smc_pattern_refresh(const struct smc_matrix* matrix, smc_pattern* pattern,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "matrix/guard.h"
 #include "matrix/operations.h"
 
 static SUNErrCode mark_diagonal(const smc_pattern* pattern, unsigned char* marks,
@@ -60,7 +61,7 @@ SUNErrCode smc_matrix_scale_add_identity(sunrealtype c, SUNMatrix A) {
                                            .launch = add_identity,
                                            .arguments = &c};
   SMC_TRY(smc_matrix_run_guarded(&operation));
-  matrix->shifted = SUNFALSE;
+  smc_matrix_values_written(matrix);
   return SUN_SUCCESS;
 }
 
@@ -86,10 +87,10 @@ static common_period period_of(const smc_matrix* matrix, const smc_matrix* adden
                          .addend_entries = (int64_t)(rows / divisor) * addend->content.blocknnz};
 }
 
-/* Sets source[position in A] = position in B over one period. `slot` has an int for each of A's
+/* Sets source[position in A] = position in B over one period. `entry_of` has an int for each of A's
  * columns; it maps those of the current row to their entries, and is stale elsewhere. */
 static SUNErrCode match_entries(const smc_matrix* matrix, const smc_matrix* addend, int64_t rows,
-                                int* slot, int* source) {
+                                int* entry_of, int* source) {
   const smc_pattern* a = &matrix->pattern;
   const smc_pattern* b = &matrix->addend_pattern;
   for (int64_t row = 0; row < rows; row++) {
@@ -97,11 +98,11 @@ static SUNErrCode match_entries(const smc_matrix* matrix, const smc_matrix* adde
     const int64_t b_block = row / b->rows;
     const int* a_row = a->rowptrs + row % a->rows;
     const int* b_row = b->rowptrs + row % b->rows;
-    for (int e = a_row[0]; e < a_row[1]; e++) slot[a->colind[e]] = e;
+    for (int e = a_row[0]; e < a_row[1]; e++) entry_of[a->colind[e]] = e;
     for (int f = b_row[0]; f < b_row[1]; f++) {
       const int64_t column = b_block * b->cols + b->colind[f];
       const int64_t local = column - a_block * a->cols;
-      const int e = local >= 0 && local < a->cols ? slot[local] : -1;
+      const int e = local >= 0 && local < a->cols ? entry_of[local] : -1;
       if (e < a_row[0] || e >= a_row[1] || a->colind[e] != local) {
         return SMC_FAIL(matrix->exec.sunctx, SUN_ERR_ARG_INCOMPATIBLE,
                         "B has an entry in row %" PRId64 ", column %" PRId64
@@ -125,10 +126,10 @@ static SUNErrCode make_sum_table(smc_matrix* matrix, const smc_matrix* addend) {
                     INT_MAX);
   }
   const size_t bytes = (size_t)period.entries * sizeof(int);
-  const size_t slot_bytes = (size_t)matrix->pattern.cols * sizeof(int);
-  int* source = malloc(bytes + slot_bytes);
+  const size_t column_bytes = (size_t)matrix->pattern.cols * sizeof(int);
+  int* source = malloc(bytes + column_bytes);
   if (!source) return SMC_OUT_OF_MEMORY(sunctx);
-  memset(source, -1, bytes + slot_bytes);
+  memset(source, -1, bytes + column_bytes);
   SUNErrCode status = match_entries(matrix, addend, period.rows, source + period.entries, source);
   if (status == SUN_SUCCESS) {
     status = smc_alloc_from(&matrix->exec, source, bytes, &matrix->tables[SMC_TABLE_SUM]);
@@ -200,7 +201,7 @@ SUNErrCode smc_matrix_scale_add(sunrealtype c, SUNMatrix A, SUNMatrix B) {
                                            .launch = add_matrix,
                                            .arguments = &c};
   SMC_TRY(smc_matrix_run_guarded(&operation));
-  matrix->shifted = SUNFALSE;
+  smc_matrix_values_written(matrix);
   return smc_matrix_release(matrix, addend);
 }
 

@@ -35,8 +35,8 @@ typedef struct smc_ilu_plan smc_ilu_plan;
 
 typedef struct smc_ilu_ops {
   /* A stream for the plan and the triangular solvers. NULL on a back end without streams. */
-  SUNErrCode (*create_stream)(const smc_exec* exec, cudaStream_t* stream);
-  void (*destroy_stream)(cudaStream_t stream);
+  SUNErrCode (*create_stream)(const smc_exec* exec, smc_stream* stream);
+  void (*destroy_stream)(smc_stream stream);
   /* May leave a partly built plan behind, which the caller destroys. The plan stays in the exec's
    * stream, which must outlive it. */
   SUNErrCode (*analyse)(const smc_exec* exec, const smc_factors* factors, smc_ilu_plan** plan);

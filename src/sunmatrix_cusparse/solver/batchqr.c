@@ -98,7 +98,7 @@ static SUNErrCode analyse(smc_batchqr* solver, const smc_matrix* matrix) {
   free_arrays(solver);
   SMC_TRY(check_pattern(&solver->pattern, solver->exec.sunctx));
   SMC_TRY(prepare_packing(solver, matrix));
-  SMC_TRY(smc_batchqr_analyse(solver, matrix));
+  SMC_TRY(solver->qr->analyse(solver, matrix));
   SMC_TRY(smc_alloc(&solver->exec, solver->content.workspace_size, &solver->workspace));
   SMC_TRY(smc_alloc(&solver->exec, length * sizeof(sunrealtype), &solver->rhs_copy));
   solver->content.workspace = solver->workspace->ptr;
@@ -116,7 +116,7 @@ static SUNErrCode setup(smc_batchqr* solver, SUNMatrix A, smc_matrix** result) {
   const SUNErrCode status = smc_pattern_refresh(matrix, &solver->pattern, &changed);
   if (changed || status != SUN_SUCCESS) solver->analysed_blocks = 0;
   SMC_TRY(status);
-  SMC_TRY(smc_batchqr_follow_stream(solver, matrix->exec.stream));
+  SMC_TRY(solver->qr->follow_stream(solver, matrix->exec.stream));
   const sunbooleantype current = matrix->content.nblocks == solver->analysed_blocks &&
                                  matrix->content.blocknnz == solver->analysed_blocknnz;
   return current ? SUN_SUCCESS : analyse(solver, matrix);
@@ -142,14 +142,14 @@ static SUNErrCode solve(smc_batchqr* solver, SUNMatrix A, N_Vector x, N_Vector b
     SMC_TRY(exec->backend->algebra->gather(exec, &csr, csr.nnz, solver->sources->ptr,
                                            solver->packed->ptr));
   }
-  SMC_TRY(smc_batchqr_solve(solver, matrix, source, solution.data));
+  SMC_TRY(solver->qr->solve(solver, matrix, source, solution.data));
   SMC_TRY(smc_order(exec, exec->stream, matrix->exec.stream));
   SMC_TRY(smc_view_close(matrix, &rhs));
   return smc_view_close(matrix, &solution);
 }
 
 static SUNErrCode initialize_content(smc_batchqr* solver, N_Vector y, SUNMatrix A,
-                                     struct cusolverSpContext* handle, SUNContext sunctx) {
+                                     SUNContext sunctx) {
   smc_matrix* matrix = NULL;
   smc_view view;
   SMC_TRY(get_matrix(A, &matrix));
@@ -157,7 +157,11 @@ static SUNErrCode initialize_content(smc_batchqr* solver, N_Vector y, SUNMatrix 
   SMC_TRY(smc_exec_copy(&solver->exec, &matrix->exec));
   solver->exec.sunctx = sunctx;
   solver->content.first_factorize = SUNTRUE;
-  return smc_batchqr_open(solver, handle);
+  solver->qr = solver->exec.backend->qr;
+  if (solver->qr) return solver->qr->open(solver);
+  return SMC_FAIL(sunctx, SUN_ERR_NOT_IMPLEMENTED,
+                  "this library was built with a CUDA Toolkit that has no batched QR; call "
+                  "SUNLinSol_BatchLU(y, A, sunctx) instead");
 }
 
 SUNLinearSolver SUNLinSol_cuSolverSp_batchQR(N_Vector y, SUNMatrix A,
@@ -179,7 +183,8 @@ SUNLinearSolver SUNLinSol_cuSolverSp_batchQR(N_Vector y, SUNMatrix A,
   S->ops->solve = SUNLinSolSolve_cuSolverSp_batchQR;
   S->ops->lastflag = SUNLinSolLastFlag_cuSolverSp_batchQR;
   S->ops->free = SUNLinSolFree_cuSolverSp_batchQR;
-  if (initialize_content(solver, y, A, cusol_handle, sunctx) == SUN_SUCCESS) return S;
+  solver->content.cusolver_handle = cusol_handle;
+  if (initialize_content(solver, y, A, sunctx) == SUN_SUCCESS) return S;
   SUNLinSolFree_cuSolverSp_batchQR(S);
   return NULL;
 }
@@ -247,7 +252,7 @@ SUNErrCode SUNLinSolFree_cuSolverSp_batchQR(SUNLinearSolver S) {
   if (!S) return SUN_SUCCESS;
   smc_batchqr* solver = solver_of(S);
   if (!solver) return SUN_ERR_ARG_WRONGTYPE;
-  smc_batchqr_close(solver);
+  if (solver->qr) solver->qr->close(solver);
   free_arrays(solver);
   smc_pattern_free(&solver->pattern);
   smc_exec_destroy(&solver->exec);

@@ -1,14 +1,16 @@
-/* The batched QR solver's state, and every call that it makes to cuSOLVER's deprecated routines. */
+/* The batched QR solver's state, and what it asks of a back end. */
 #ifndef SMC_SOLVER_BATCHQR_H
 #define SMC_SOLVER_BATCHQR_H
 
+#include "backend.h"
 #include "matrix/matrix.h"
 
 #include <sunlinsol/sunlinsol_cusolversp_batchqr.h>
 
 typedef struct smc_batchqr {
   struct _SUNLinearSolverContent_cuSolverSp_batchQR content; /* the public part comes first */
-  smc_exec exec; /* its stream is the cuSOLVER handle's */
+  smc_exec exec;        /* its stream is the cuSOLVER handle's */
+  const smc_qr_ops* qr; /* NULL until the solver is open */
   sunbooleantype owns_handle;
   smc_pattern pattern;
   int analysed_blocks; /* an analysis holds for one batch size only; 0 if there is none */
@@ -30,20 +32,18 @@ static inline const sunrealtype* smc_batchqr_values(const smc_batchqr* solver,
   return solver->packed ? solver->packed->ptr : matrix->values;
 }
 
-/* Adopts the handle, or makes one if it is NULL. */
-SUNErrCode smc_batchqr_open(smc_batchqr* solver, struct cusolverSpContext* handle);
-
-/* Reads the handle's current stream into the exec. A handle of our own first takes `preferred`. */
-SUNErrCode smc_batchqr_follow_stream(smc_batchqr* solver, cudaStream_t preferred);
-
-/* Analyses solver->pattern for the matrix's active blocks, and sets the two sizes in the content.
- */
-SUNErrCode smc_batchqr_analyse(smc_batchqr* solver, const smc_matrix* matrix);
-
-/* Factors the values and solves, in the handle's stream. */
-SUNErrCode smc_batchqr_solve(smc_batchqr* solver, const smc_matrix* matrix, const sunrealtype* b,
-                             sunrealtype* x);
-
-void smc_batchqr_close(smc_batchqr* solver);
+struct smc_qr_ops {
+  /* Makes a handle, unless the content has one. */
+  SUNErrCode (*open)(smc_batchqr* solver);
+  /* Reads the handle's current stream into the exec. A handle of our own first takes `preferred`.
+   */
+  SUNErrCode (*follow_stream)(smc_batchqr* solver, smc_stream preferred);
+  /* Analyses solver->pattern for the matrix's active blocks, and sets the content's two sizes. */
+  SUNErrCode (*analyse)(smc_batchqr* solver, const smc_matrix* matrix);
+  /* Factors the values and solves, in the handle's stream. */
+  SUNErrCode (*solve)(smc_batchqr* solver, const smc_matrix* matrix, const sunrealtype* b,
+                      sunrealtype* x);
+  void (*close)(smc_batchqr* solver);
+};
 
 #endif

@@ -43,7 +43,7 @@ typedef struct smc_view {
   sunrealtype* data;
   int64_t block_stride;
   int64_t entry_stride;
-  cudaStream_t stream; /* the vector's own */
+  smc_stream stream; /* the vector's own */
 } smc_view;
 
 #ifdef __cplusplus

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "core/vendor.h"
+#include "cuda/vendor.h"
 #include "support/test.h"
 
 #define QUOTE_EXPANDED(text) #text

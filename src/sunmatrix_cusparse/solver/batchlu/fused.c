@@ -10,7 +10,7 @@ SUNErrCode SUNLinSol_BatchLU_SetJacFn(SUNMatrix A, SUNLinSol_BatchLU_JacFn jac) 
   SMC_TRY(smc_matrix_get(A, &matrix));
   if (!jac) return SMC_FAIL(A->sunctx, SUN_ERR_ARG_CORRUPT, "the Jacobian function is NULL");
   matrix->jac_fn = (void (*)(void))jac;
-  matrix->shifted = SUNFALSE;
+  smc_matrix_values_written(matrix); /* so that the next call evaluates the new function */
   return SUN_SUCCESS;
 }
 

@@ -78,7 +78,7 @@ static smc_lu_input input_of(const smc_batchlu* solver, const smc_matrix* matrix
                         .shift = matrix->shifted ? 1 : 0,
                         .rowptrs = matrix->rowptrs,
                         .colind = matrix->colind,
-                        .analysed = pattern->mirror ? pattern->mirror->ptr : pattern->rowptrs};
+                        .analysed = pattern->snapshot.indices};
 }
 
 /* Factors with the current analysis, and lists the rejected blocks unless the pattern changed. */

@@ -1,17 +1,18 @@
-/* The calls to cuSOLVER's batched QR, and the refusals that replace them once it is gone. */
+/* The calls to cuSOLVER's batched QR, which NVIDIA has deprecated. */
+#include "cuda/vendor.h"
+
 #include "solver/batchqr.h"
 
 #ifdef SMC_HAVE_CUSOLVERSP
 
-SUNErrCode smc_batchqr_open(smc_batchqr* solver, struct cusolverSpContext* handle) {
-  solver->content.cusolver_handle = handle;
-  if (handle) return SUN_SUCCESS;
+static SUNErrCode open_handle(smc_batchqr* solver) {
+  if (solver->content.cusolver_handle) return SUN_SUCCESS;
   SMC_TRY(SMC_VENDOR(solver->exec.sunctx, cusolverSpCreate, &solver->content.cusolver_handle));
   solver->owns_handle = SUNTRUE;
   return SUN_SUCCESS;
 }
 
-SUNErrCode smc_batchqr_follow_stream(smc_batchqr* solver, cudaStream_t preferred) {
+static SUNErrCode follow_stream(smc_batchqr* solver, cudaStream_t preferred) {
   SUNContext sunctx = solver->exec.sunctx;
   cusolverSpHandle_t handle = solver->content.cusolver_handle;
   if (solver->owns_handle) SMC_TRY(SMC_VENDOR(sunctx, cusolverSpSetStream, handle, preferred));
@@ -24,7 +25,7 @@ static void drop_analysis(smc_batchqr* solver) {
   solver->content.info = NULL;
 }
 
-SUNErrCode smc_batchqr_analyse(smc_batchqr* solver, const smc_matrix* matrix) {
+static SUNErrCode analyse(smc_batchqr* solver, const smc_matrix* matrix) {
   SUNContext sunctx = solver->exec.sunctx;
   SUNLinearSolverContent_cuSolverSp_batchQR content = &solver->content;
   const int n = solver->pattern.rows;
@@ -40,8 +41,8 @@ SUNErrCode smc_batchqr_analyse(smc_batchqr* solver, const smc_matrix* matrix) {
                     content->info, &content->internal_size, &content->workspace_size);
 }
 
-SUNErrCode smc_batchqr_solve(smc_batchqr* solver, const smc_matrix* matrix, const sunrealtype* b,
-                             sunrealtype* x) {
+static SUNErrCode solve(smc_batchqr* solver, const smc_matrix* matrix, const sunrealtype* b,
+                        sunrealtype* x) {
   const int n = solver->pattern.rows;
   return SMC_VENDOR(solver->exec.sunctx, SMC_REAL(cusolverSp, csrqrsvBatched),
                     solver->content.cusolver_handle, n, n, solver->pattern.nnz,
@@ -50,42 +51,17 @@ SUNErrCode smc_batchqr_solve(smc_batchqr* solver, const smc_matrix* matrix, cons
                     solver->content.info, solver->content.workspace);
 }
 
-void smc_batchqr_close(smc_batchqr* solver) {
+static void close_handle(smc_batchqr* solver) {
   drop_analysis(solver);
   if (solver->owns_handle) {
     (void)SMC_VENDOR(solver->exec.sunctx, cusolverSpDestroy, solver->content.cusolver_handle);
   }
 }
 
-#else
-
-static SUNErrCode unavailable(const smc_batchqr* solver) {
-  return SMC_FAIL(solver->exec.sunctx, SUN_ERR_NOT_IMPLEMENTED,
-                  "this library was built with a CUDA Toolkit that has no batched QR; call "
-                  "SUNLinSol_BatchLU(y, A, sunctx) instead");
-}
-
-/* NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter) */
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-
-SUNErrCode smc_batchqr_open(smc_batchqr* solver, struct cusolverSpContext* handle) {
-  return unavailable(solver);
-}
-
-SUNErrCode smc_batchqr_follow_stream(smc_batchqr* solver, cudaStream_t preferred) {
-  return unavailable(solver);
-}
-
-SUNErrCode smc_batchqr_analyse(smc_batchqr* solver, const smc_matrix* matrix) {
-  return unavailable(solver);
-}
-
-SUNErrCode smc_batchqr_solve(smc_batchqr* solver, const smc_matrix* matrix, const sunrealtype* b,
-                             sunrealtype* x) {
-  return unavailable(solver);
-}
-
-void smc_batchqr_close(smc_batchqr* solver) {}
-/* NOLINTEND(misc-unused-parameters, readability-non-const-parameter) */
+const smc_qr_ops smc_cuda_qr = {.open = open_handle,
+                                .follow_stream = follow_stream,
+                                .analyse = analyse,
+                                .solve = solve,
+                                .close = close_handle};
 
 #endif

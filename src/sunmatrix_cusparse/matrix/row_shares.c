@@ -1,8 +1,8 @@
 /* Shares a pattern's rows among a GPU's threads, so that a few long rows do not hold up the rest.
  */
-#include <stdlib.h>
+#include "matrix/row_shares.h"
 
-#include "matrix/operations.h"
+#include <stdlib.h>
 
 enum { MOST_LANES = 32, ENTRIES_PER_LANE = 4 };
 
@@ -16,8 +16,8 @@ static int lanes_for(const int* rowptrs, int row) {
 
 /* Wider rows come first, and the end is padded to the widest. Every row then starts at a multiple
  * of its lanes, also when copies of the list follow each other, and so lies within one warp. */
-SUNErrCode smc_make_row_slots(const smc_exec* exec, const int* rowptrs, int rows, SUNMemory* table,
-                              int64_t* count) {
+SUNErrCode smc_make_row_shares(const smc_exec* exec, const int* rowptrs, int rows, SUNMemory* table,
+                               int64_t* count) {
   int64_t used = 0;
   int widest = 1;
   for (int row = 0; row < rows; row++) {
@@ -26,19 +26,19 @@ SUNErrCode smc_make_row_slots(const smc_exec* exec, const int* rowptrs, int rows
     if (lanes > widest) widest = lanes;
   }
   *count = (used + widest - 1) / widest * widest;
-  smc_row_slot* slots = calloc((size_t)used + MOST_LANES, sizeof *slots);
-  if (!slots) return SMC_OUT_OF_MEMORY(exec->sunctx);
-  smc_row_slot* next = slots;
+  smc_row_share* shares = calloc((size_t)used + MOST_LANES, sizeof *shares);
+  if (!shares) return SMC_OUT_OF_MEMORY(exec->sunctx);
+  smc_row_share* next = shares;
   for (int lanes = widest; lanes >= 1; lanes /= 2) {
     for (int row = 0; row < rows; row++) {
       if (lanes_for(rowptrs, row) != lanes) continue;
       for (int lane = 0; lane < lanes; lane++) {
-        *next++ = (smc_row_slot){rowptrs[row] + lane, rowptrs[row + 1], lane ? -1 : row, lanes};
+        *next++ = (smc_row_share){rowptrs[row] + lane, rowptrs[row + 1], lane ? -1 : row, lanes};
       }
     }
   }
-  while (next < slots + *count) *next++ = (smc_row_slot){.row = -1, .lanes = 1};
-  const SUNErrCode status = smc_alloc_from(exec, slots, (size_t)*count * sizeof *slots, table);
-  free(slots);
+  while (next < shares + *count) *next++ = (smc_row_share){.row = -1, .lanes = 1};
+  const SUNErrCode status = smc_alloc_from(exec, shares, (size_t)*count * sizeof *shares, table);
+  free(shares);
   return status;
 }

@@ -1,7 +1,7 @@
 /* Calls into cuSPARSE and cuSOLVER, which are loaded on first use so that one binary runs on
  * machines with and without them. Include this header instead of theirs. */
-#ifndef SMC_CORE_VENDOR_H
-#define SMC_CORE_VENDOR_H
+#ifndef SMC_CUDA_VENDOR_H
+#define SMC_CUDA_VENDOR_H
 
 /* Each deprecated routine that we call sits behind a configure check. */
 #ifndef DISABLE_CUSPARSE_DEPRECATED
@@ -36,7 +36,7 @@ extern "C" {
 
 typedef enum smc_symbol {
 #define SMC_SYMBOL(library, name) SMC_SYMBOL_ID(name),
-#include "core/vendor_symbols.h"
+#include "cuda/vendor_symbols.h"
 #undef SMC_SYMBOL
   SMC_SYMBOL_COUNT
 } smc_symbol;

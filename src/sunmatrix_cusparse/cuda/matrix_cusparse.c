@@ -1,5 +1,7 @@
 /* A matrix's cuSPARSE objects: the handle, the descriptors and the product. */
-#include "matrix/operations.h"
+#include "cuda/matrix_cusparse.h"
+
+#include "matrix/kernels.h"
 
 /* Programs written for SUNDIALS' module may move the handle to their vectors' stream after making
  * the matrix, and expect cuSPARSE's work there. Ordering against that stream gives the same. */
@@ -48,7 +50,7 @@ SUNErrCode smc_matrix_describe(const smc_matrix* matrix, int nnz, cusparseSpMatD
                     SMC_CUDA_REAL);
 }
 
-SUNErrCode smc_cusparse_make_legacy_descr(smc_matrix* matrix) {
+static SUNErrCode make_legacy_descr(smc_matrix* matrix) {
   if (matrix->content.mat_descr) return SUN_SUCCESS;
   /* A new one is general and zero-based. */
   SMC_TRY(SMC_VENDOR(matrix->exec.sunctx, cusparseCreateMatDescr, &matrix->content.mat_descr));
@@ -56,27 +58,25 @@ SUNErrCode smc_cusparse_make_legacy_descr(smc_matrix* matrix) {
   return SUN_SUCCESS;
 }
 
-static SUNErrCode get_device_matrix(SUNMatrix A, smc_matrix** matrix) {
-  SMC_TRY(smc_matrix_get(A, matrix));
-  if (smc_on_device(&(*matrix)->exec)) return SUN_SUCCESS;
-  return SMC_FAIL(A->sunctx, SUN_ERR_ARG_INCOMPATIBLE,
-                  "a matrix in host memory has no cuSPARSE descriptor");
+static SUNErrCode make_user_descr(smc_matrix* matrix) {
+  if (matrix->user_descr) return SUN_SUCCESS;
+  cusparseSpMatDescr_t descr = NULL;
+  SMC_TRY(smc_matrix_describe(matrix, matrix->pattern.nnz, &descr));
+  matrix->user_descr = descr;
+  return SUN_SUCCESS;
 }
 
-cusparseMatDescr_t SUNMatrix_cuSparse_MatDescr(SUNMatrix A) {
-  smc_matrix* matrix = NULL;
-  if (get_device_matrix(A, &matrix) != SUN_SUCCESS) return NULL;
-  return smc_cusparse_make_legacy_descr(matrix) == SUN_SUCCESS ? matrix->content.mat_descr : NULL;
-}
-
-cusparseSpMatDescr_t SUNMatrix_cuSparse_SpMatDescr(SUNMatrix A) {
-  smc_matrix* matrix = NULL;
-  if (get_device_matrix(A, &matrix) != SUN_SUCCESS) return NULL;
-  if (smc_matrix_check_pattern(matrix) != SUN_SUCCESS) return NULL;
-  if (!matrix->user_descr) {
-    (void)smc_matrix_describe(matrix, matrix->pattern.nnz, &matrix->user_descr);
+static SUNErrCode adopt(smc_matrix* matrix) {
+  SUNContext sunctx = matrix->exec.sunctx;
+  if (matrix->content.cusp_handle) {
+    SMC_TRY(
+        SMC_VENDOR(sunctx, cusparseGetStream, matrix->content.cusp_handle, &matrix->exec.stream));
   }
-  return matrix->user_descr;
+  if (!matrix->content.mat_descr) return SUN_SUCCESS;
+  const __auto_type index_base = SMC_VENDOR_FUNCTION(sunctx, cusparseGetMatIndexBase);
+  if (!index_base) return SUN_ERR_EXT_FAIL;
+  if (index_base(matrix->content.mat_descr) == CUSPARSE_INDEX_BASE_ZERO) return SUN_SUCCESS;
+  return SMC_FAIL(sunctx, SUN_ERR_ARG_INCOMPATIBLE, "the descriptor must be zero-based");
 }
 
 static SUNErrCode point_at(SUNContext sunctx, cusparseDnVecDescr_t* descr, int length,
@@ -107,8 +107,8 @@ static SUNErrCode spmv(smc_matrix* matrix, cusparseHandle_t handle, cusparseOper
                     &zero, y, SMC_CUDA_REAL, CUSPARSE_SPMV_CSR_ALG1, buffer);
 }
 
-SUNErrCode smc_cusparse_multiply(smc_matrix* matrix, sunbooleantype transposed, sunrealtype* x,
-                                 sunrealtype* y) {
+static SUNErrCode multiply(smc_matrix* matrix, sunbooleantype transposed, sunrealtype* x,
+                           sunrealtype* y) {
   SUNMatrix_Content_cuSparse content = &matrix->content;
   SUNContext sunctx = matrix->exec.sunctx;
   if (!content->spmat_descr) {
@@ -126,22 +126,30 @@ SUNErrCode smc_cusparse_multiply(smc_matrix* matrix, sunbooleantype transposed, 
   return smc_cusparse_end(matrix, &loan, status);
 }
 
-void smc_cusparse_forget_descriptors(smc_matrix* matrix) {
+static void forget_pattern(smc_matrix* matrix) {
   SUNContext sunctx = matrix->exec.sunctx;
   if (matrix->content.spmat_descr) {
     (void)SMC_VENDOR(sunctx, cusparseDestroySpMat, matrix->content.spmat_descr);
   }
   if (matrix->user_descr) (void)SMC_VENDOR(sunctx, cusparseDestroySpMat, matrix->user_descr);
-  matrix->content.spmat_descr = matrix->user_descr = NULL;
+  matrix->content.spmat_descr = NULL;
+  matrix->user_descr = NULL;
 }
 
-void smc_cusparse_destroy(smc_matrix* matrix) {
+static void destroy(smc_matrix* matrix) {
   SUNMatrix_Content_cuSparse content = &matrix->content;
   SUNContext sunctx = matrix->exec.sunctx;
-  smc_cusparse_forget_descriptors(matrix);
+  forget_pattern(matrix);
   smc_free(&matrix->exec, &content->dBufferMem);
   if (content->vecX) (void)SMC_VENDOR(sunctx, cusparseDestroyDnVec, content->vecX);
   if (content->vecY) (void)SMC_VENDOR(sunctx, cusparseDestroyDnVec, content->vecY);
   if (content->own_matd) (void)SMC_VENDOR(sunctx, cusparseDestroyMatDescr, content->mat_descr);
   if (matrix->owns_handle) (void)SMC_VENDOR(sunctx, cusparseDestroy, content->cusp_handle);
 }
+
+const smc_vendor_ops smc_cuda_vendor = {.adopt = adopt,
+                                        .make_legacy_descr = make_legacy_descr,
+                                        .make_user_descr = make_user_descr,
+                                        .multiply = multiply,
+                                        .forget_pattern = forget_pattern,
+                                        .destroy = destroy};

@@ -1,5 +1,5 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for RTLD_DEFAULT */
-#include "core/vendor.h"
+#include "cuda/vendor.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>
@@ -16,7 +16,7 @@ static const struct {
   const char* name;
 } symbols[] = {
 #define SMC_SYMBOL(library, name) {library, QUOTE(name)},
-#include "core/vendor_symbols.h"
+#include "cuda/vendor_symbols.h"
 #undef SMC_SYMBOL
 };
 
@@ -25,7 +25,7 @@ static const struct {
 smc_vendor_function smc_vendor_find(SUNContext sunctx, smc_symbol symbol) {
   static const smc_vendor_function linked[] = {
 #define SMC_SYMBOL(library, name) (smc_vendor_function)(name),
-#include "core/vendor_symbols.h"
+#include "cuda/vendor_symbols.h"
 #undef SMC_SYMBOL
   };
   (void)sunctx;

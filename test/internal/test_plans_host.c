@@ -1,8 +1,8 @@
 /* The analysis and the GPU's plans, checked without a GPU. */
 #include <stdlib.h>
 
+#include "lu/plan.h"
 #include "support/test.h"
-#include "symbolic/plan.h"
 
 enum { MAX_N = 120 };
 
@@ -125,21 +125,22 @@ TEST(a_schedule_runs_each_operation_once_and_after_what_it_needs) {
   }
 }
 
-static smc_plan_shape shape_for(const sample* s, smc_machine machine, int blocks) {
+/* Without its tables. */
+static smc_plan plan_for(const sample* s, smc_machine machine, int blocks) {
   const smc_plan_request request = {machine, blocks, sizeof(double), 0};
-  smc_plan plan;
-  CHECK(smc_plan_make(&s->symbolic, &request, &plan));
-  const smc_plan_shape shape = plan.shape;
-  smc_plan_free(&plan);
-  return shape;
+  smc_owned_plan owned;
+  CHECK(smc_plan_make(&s->symbolic, &request, &owned));
+  const smc_plan plan = owned.plan;
+  smc_plan_free(&owned);
+  return plan;
 }
 
 TEST(large_batches_pad_their_factors_by_a_quarter_at_most) {
   for (int trial = 0; trial < 100; trial++) {
     sample* s = analyse_random(test_random_int(5, MAX_N), test_random_real(0, 8), 0);
-    const smc_plan_shape shape = shape_for(s, h100, 65536);
-    CHECK_MSG(shape.stream <= 1.25 * shape.fill, "%d rows: %d values for %d entries", shape.n,
-              shape.stream, shape.fill);
+    const smc_plan plan = plan_for(s, h100, 65536);
+    CHECK_MSG(plan.tape <= 1.25 * plan.fill, "%d rows: %d values for %d entries", plan.n, plan.tape,
+              plan.fill);
     free_sample(s);
   }
 }
@@ -148,10 +149,12 @@ TEST(plans_fit_the_shared_memory_of_small_gpus_too) {
   const smc_machine turing = {40, 64 * 1024, 64 * 1024, 4 << 20};
   for (int trial = 0; trial < 100; trial++) {
     sample* s = analyse_random(test_random_int(1, MAX_N), test_random_real(0, 30), 0);
-    const smc_plan_shape shape = shape_for(s, turing, 1 << trial % 20);
-    const int sharing = shape.kind == SMC_PLAN_WARP ? SMC_WARP / shape.factor_lanes : 1;
-    CHECK(sharing * shape.work_stride * (int)sizeof(double) <= turing.shared_per_block);
-    CHECK(shape.tile * shape.x_stride * (int)sizeof(double) <= turing.shared_per_block);
+    const smc_plan plan = plan_for(s, turing, 1 << trial % 20);
+    const int reals = plan.kind == SMC_PLAN_WARP
+                          ? SMC_WARP / plan.warp.lanes * plan.warp.work_stride
+                          : plan.wide.work_stride;
+    CHECK(reals * (int)sizeof(double) <= turing.shared_per_block);
+    CHECK(plan.tile * plan.taped.x_stride * (int)sizeof(double) <= turing.shared_per_block);
     free_sample(s);
   }
 }

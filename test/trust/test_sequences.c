@@ -8,8 +8,8 @@
 #include <sundials/sundials_logger.h>
 #include <sunlinsol/sunlinsol_batchlu.h>
 
+#include "lu/safety.h"
 #include "matrix/sample.h"
-#include "solver/batchlu/safety.h"
 
 enum { SEQUENCES = 40, STEPS = 50, MOST_BLOCKS = 40, MOST_ROWS = 24 };
 

@@ -1,7 +1,7 @@
 /* The batched LU's entry points on the device, and the kernels of its fallback. */
 #include "cuda/lu.cuh"
 
-#include "solver/batchlu/pivoted.h"
+#include "lu/pivoted.h"
 
 namespace smc::lu {
 namespace {
@@ -14,12 +14,14 @@ SUNErrCode describe(const smc_exec* exec, smc_machine* machine) {
   return SUN_SUCCESS;
 }
 
-smc_lu_sizes sizes(const smc_plan_shape* shape, int blocks) {
-  const size_t padded = (static_cast<size_t>(blocks) + shape->tile - 1) / shape->tile * shape->tile;
+smc_lu_sizes sizes(const smc_plan* plan, int blocks) {
+  const size_t padded = (static_cast<size_t>(blocks) + plan->tile - 1) / plan->tile * plan->tile;
   smc_lu_sizes result = {};
-  result.factors = padded * shape->stream * (shape->single ? sizeof(float) : sizeof(real));
-  result.scales = shape->single ? padded * 2 * shape->n * sizeof(int16_t) : 0;
-  result.work = shape->x_stride ? 0 : padded * shape->n * sizeof(real);
+  result.factors = padded * plan->tape * (plan->single ? sizeof(float) : sizeof(real));
+  result.scales = plan->single ? padded * 2 * plan->n * sizeof(int16_t) : 0;
+  result.work = plan->kind == SMC_PLAN_IN_PLACE && !plan->gathered.x_on_chip
+                    ? padded * plan->n * sizeof(real)
+                    : 0;
   return result;
 }
 
@@ -29,7 +31,7 @@ SUNErrCode factor(const smc_exec* exec, const smc_lu* lu, const smc_lu_input* in
   SMC_TRY(smc_cuda_mailbox_take(exec, &mailbox));
   auto* posted = static_cast<smc_lu_outcome*>(mailbox->host);
   *posted = {};
-  SUNErrCode status = lu->shape.kind == SMC_PLAN_WARP
+  SUNErrCode status = lu->plan.kind == SMC_PLAN_WARP
                           ? factor_by_warps(exec, *lu, *input, posted)
                           : factor_by_thread_blocks(exec, *lu, *input, posted);
   if (status == SUN_SUCCESS) status = smc_wait(exec);
@@ -39,8 +41,8 @@ SUNErrCode factor(const smc_exec* exec, const smc_lu* lu, const smc_lu_input* in
 }
 
 SUNErrCode solve(const smc_exec* exec, const smc_lu* lu, const smc_lu_system* system) {
-  return lu->shape.kind == SMC_PLAN_IN_PLACE ? solve_gathered(exec, *lu, *system)
-                                             : solve_streamed(exec, *lu, *system);
+  return lu->plan.kind == SMC_PLAN_IN_PLACE ? solve_gathered(exec, *lu, *system)
+                                            : solve_taped(exec, *lu, *system);
 }
 
 /* A thread block for each rejected block. */

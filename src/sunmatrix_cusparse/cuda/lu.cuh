@@ -1,10 +1,10 @@
-/* What the batched LU's kernels share. symbolic/plan.h describes their tables and layouts. */
+/* What the batched LU's kernels share. lu/plan.h describes their tables and layouts. */
 #ifndef SMC_CUDA_LU_CUH
 #define SMC_CUDA_LU_CUH
 
 #include "cuda/launch.cuh"
-#include "solver/batchlu/kernels.h"
-#include "solver/batchlu/safety.h"
+#include "lu/kernels.h"
+#include "lu/safety.h"
 
 namespace smc::lu {
 
@@ -15,7 +15,7 @@ SUNErrCode factor_by_warps(const smc_exec* exec, const smc_lu& lu, const smc_lu_
                            smc_lu_outcome* outcome);
 SUNErrCode factor_by_thread_blocks(const smc_exec* exec, const smc_lu& lu,
                                    const smc_lu_input& input, smc_lu_outcome* outcome);
-SUNErrCode solve_streamed(const smc_exec* exec, const smc_lu& lu, const smc_lu_system& system);
+SUNErrCode solve_taped(const smc_exec* exec, const smc_lu& lu, const smc_lu_system& system);
 SUNErrCode solve_gathered(const smc_exec* exec, const smc_lu& lu, const smc_lu_system& system);
 
 /* For kernels whose warps are independent. Warps that need much shared memory, or that are few,
@@ -32,8 +32,9 @@ struct divisor {
   __device__ int divide(int dividend) const { return __umulhi(2U * dividend, reciprocal); }
 };
 
-template <class T> __device__ const T* table(const smc_lu& lu, smc_plan_table name) {
-  return static_cast<const T*>(lu.table[name]);
+/* A table, for loading several of its numbers at once. */
+template <class Wide, class Item> __device__ const Wide* read_as(const Item* table) {
+  return reinterpret_cast<const Wide*>(table);
 }
 
 __device__ inline real* shared_reals() {
@@ -41,7 +42,7 @@ __device__ inline real* shared_reals() {
   return reinterpret_cast<real*>(shared_memory);
 }
 
-/* What one lane loads or stores of the stream at a time. */
+/* What one lane loads or stores of the tape at a time. */
 template <class Stored> struct alignas(SMC_PACKET_BYTES) packet {
   static constexpr int size = SMC_PACKET_BYTES / sizeof(Stored);
   Stored value[size];
@@ -50,10 +51,10 @@ template <class Stored> struct alignas(SMC_PACKET_BYTES) packet {
 /* The whole grid compares the user's index arrays with the analysed ones. */
 __device__ inline void check_pattern(const smc_lu& lu, const smc_lu_input& input,
                                      smc_lu_outcome* outcome) {
-  const int rows = lu.shape.n + 1;
+  const int rows = lu.plan.n + 1;
   const int64_t threads = static_cast<int64_t>(gridDim.x) * blockDim.x;
   for (int64_t i = static_cast<int64_t>(blockIdx.x) * blockDim.x + threadIdx.x;
-       i < rows + lu.shape.entries; i += threads) {
+       i < rows + lu.plan.entries; i += threads) {
     const int index = i < rows ? input.rowptrs[i] : input.colind[i - rows];
     if (index != input.analysed[i]) outcome->pattern_changed = 1;
   }

@@ -16,10 +16,10 @@ __device__ void load_values(const smc_lu& lu, const smc_lu_input& input, divisor
   constexpr bool alone = Tail > 0;
   constexpr int in_flight = Tail >= 40 ? 36 : Tail >= 32 ? 20 : Tail > 0 ? 14 : 13;
   const int lane = threadIdx.x % SMC_WARP;
-  const int entries = lu.shape.entries;
+  const int entries = lu.plan.entries;
   const int total = blocks * entries;
   const real* values = input.values + first_block * input.stride;
-  const auto* entry_slot = table<uint16_t>(lu, SMC_ENTRY_SLOT);
+  const auto* entry_slot = lu.plan.warp.entry_slot;
   if (alone) {
     /* Start the later rounds' trip from memory now. */
     constexpr int line = 128 / sizeof(real);
@@ -37,7 +37,7 @@ __device__ void load_values(const smc_lu& lu, const smc_lu_input& input, divisor
       const int entry = index - block * entries;
       if (index >= total) continue;
       value[u] = __ldcg(values + static_cast<int64_t>(block) * input.stride + entry);
-      slot[u] = __ldg(entry_slot + entry) + block * lu.shape.work_stride;
+      slot[u] = __ldg(entry_slot + entry) + block * lu.plan.warp.work_stride;
     }
 #pragma unroll
     for (int u = 0; u < in_flight; u++) {
@@ -63,12 +63,12 @@ __device__ void run_step(uint2 step, real* work, real& value) {
 }
 
 __device__ void run_steps(const smc_lu& lu, const team& t) {
-  const uint2* steps = table<uint2>(lu, SMC_FACTOR_STEPS) + t.rank;
+  const uint2* steps = read_as<uint2>(lu.plan.warp.program) + t.rank;
   uint2 next[SMC_STEP_GROUP];
 #pragma unroll
   for (int s = 0; s < SMC_STEP_GROUP; s++) next[s] = __ldg(steps + s * t.size);
   real value = 0;
-  for (int done = 0; done < lu.shape.factor_steps; done += SMC_STEP_GROUP) {
+  for (int done = 0; done < lu.plan.warp.steps; done += SMC_STEP_GROUP) {
     steps += SMC_STEP_GROUP * t.size;
     uint2 now[SMC_STEP_GROUP];
 #pragma unroll
@@ -83,10 +83,10 @@ __device__ void run_steps(const smc_lu& lu, const team& t) {
 
 /* Tests the growth that listed steps caused. */
 __device__ bool pivots_are_safe(const smc_lu& lu, const team& t, const real* first_values) {
-  const auto* start = table<uint16_t>(lu, SMC_GROWTH_START);
-  const auto* pairs = table<uint32_t>(lu, SMC_GROWTH_PAIRS);
+  const auto* start = lu.plan.warp.growth_start;
+  const auto* pairs = read_as<uint32_t>(lu.plan.warp.growth_pairs);
   bool safe = true;
-  for (int k = t.rank; k < lu.shape.n; k += t.size) {
+  for (int k = t.rank; k < lu.plan.n; k += t.size) {
     real growth = 0;
     const int end = __ldg(start + k + 1);
 #pragma unroll 4
@@ -94,8 +94,7 @@ __device__ bool pivots_are_safe(const smc_lu& lu, const team& t, const real* fir
       const uint32_t pair = __ldg(pairs + p);
       growth = fma(smc_abs(t.work[pair & 0xffff]), smc_abs(t.work[pair >> 16]), growth);
     }
-    safe &= smc_pivot_is_safe(growth, first_values[k],
-                              t.work[__ldg(table<uint16_t>(lu, SMC_PIVOT_SLOT) + k)]);
+    safe &= smc_pivot_is_safe(growth, first_values[k], t.work[__ldg(lu.plan.warp.pivot_slot + k)]);
   }
   return safe;
 }
@@ -114,7 +113,7 @@ __global__ void __launch_bounds__(most_threads, wanted_residents(Tail))
   check_pattern(lu, input, outcome);
   const int lane = threadIdx.x % SMC_WARP;
   const int warp = threadIdx.x / SMC_WARP;
-  const int lanes = Tail ? SMC_WARP : lu.shape.factor_lanes;
+  const int lanes = Tail ? SMC_WARP : lu.plan.warp.lanes;
   const int lane_bits = __ffs(lanes) - 1;
   const int per_warp = SMC_WARP >> lane_bits;
   const int64_t first_block =
@@ -122,23 +121,23 @@ __global__ void __launch_bounds__(most_threads, wanted_residents(Tail))
   if (first_block >= lu.blocks) return;
   const int64_t block = first_block + (lane >> lane_bits);
 
-  real* warp_work = shared_reals() + warp * per_warp * lu.shape.work_stride;
-  real* work = warp_work + (lane >> lane_bits) * lu.shape.work_stride;
-  real* first_values = work + lu.shape.stream + 1;
+  real* warp_work = shared_reals() + warp * per_warp * lu.plan.warp.work_stride;
+  real* work = warp_work + (lane >> lane_bits) * lu.plan.warp.work_stride;
+  real* first_values = work + lu.plan.tape + 1;
   const team t = {lane & (lanes - 1), lanes, work,
-                  reinterpret_cast<int*>(first_values + lu.shape.n)};
+                  reinterpret_cast<int*>(first_values + lu.plan.n)};
 
   load_values<Tail>(lu, input, by_entries, first_block,
                     static_cast<int>(min(int64_t{per_warp}, lu.blocks - first_block)), warp_work);
 #pragma unroll 4
-  for (int i = t.rank; i < lu.shape.empty_slots; i += lanes) {
-    work[__ldg(table<uint16_t>(lu, SMC_EMPTY_SLOTS) + i)] = 0;
+  for (int i = t.rank; i < lu.plan.warp.empty_count; i += lanes) {
+    work[__ldg(lu.plan.warp.empty_slots + i)] = 0;
   }
   __syncwarp();
-  for (int k = t.rank; k < lu.shape.n; k += lanes) {
-    first_values[k] = work[__ldg(table<uint16_t>(lu, SMC_PIVOT_SLOT) + k)];
+  for (int k = t.rank; k < lu.plan.n; k += lanes) {
+    first_values[k] = work[__ldg(lu.plan.warp.pivot_slot + k)];
   }
-  if (lu.shape.single) find_exponents(lu, t, lu.shape.stream, [] { __syncwarp(); });
+  if (lu.plan.single) find_exponents(lu, t, lu.plan.tape, [] { __syncwarp(); });
   __syncwarp();
 
   run_steps(lu, t);
@@ -147,14 +146,14 @@ __global__ void __launch_bounds__(most_threads, wanted_residents(Tail))
   __syncwarp();
   safe &= pivots_are_safe(lu, t, first_values);
 
-  const int packets = lu.shape.stream / lu.shape.packet;
+  const int packets = lu.plan.tape / lu.plan.taped.packet;
   const auto slot_of = [packets](int packet, int place) {
     __builtin_assume(packet >= 0 && packets > 0);
     return place * packets + packet;
   };
   if (block < lu.blocks) {
-    safe &= lu.shape.single ? store_stream<float>(lu, t, block, slot_of)
-                            : store_stream<real>(lu, t, block, slot_of);
+    safe &= lu.plan.single ? store_tape<float>(lu, t, block, slot_of)
+                           : store_tape<real>(lu, t, block, slot_of);
   }
   const unsigned unsafe_lanes = __ballot_sync(full_warp, !safe) >> lane;
   if (t.rank == 0 && block < lu.blocks) {
@@ -171,11 +170,11 @@ SUNErrCode factor_by_warps(const smc_exec* exec, const smc_lu& lu, const smc_lu_
   static constexpr decltype(&factor_kernel<0>) by_tail[] = {
       factor_kernel<0>,  nullptr,           factor_kernel<16>,          factor_kernel<24>,
       factor_kernel<32>, factor_kernel<40>, factor_kernel<SMC_MAX_TAIL>};
-  const int per_warp = SMC_WARP / lu.shape.factor_lanes;
+  const int per_warp = SMC_WARP / lu.plan.warp.lanes;
   const launch_shape shape = shape_for_warps((int64_t{lu.blocks} + per_warp - 1) / per_warp,
-                                             sizeof(real) * per_warp * lu.shape.work_stride);
-  return launch(exec, by_tail[lu.shape.tail / SMC_GRID_COLUMNS], shape, lu, input,
-                divisor(lu.shape.entries), outcome);
+                                             sizeof(real) * per_warp * lu.plan.warp.work_stride);
+  return launch(exec, by_tail[lu.plan.warp.tail / SMC_GRID_COLUMNS], shape, lu, input,
+                divisor(lu.plan.entries), outcome);
 }
 
 } // namespace smc::lu

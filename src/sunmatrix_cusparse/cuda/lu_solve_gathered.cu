@@ -13,12 +13,12 @@ struct step_group {
   real factors[group_steps];
 
   __device__ void load_steps(const smc_lu& lu, int first) {
-    const int lanes = lu.shape.solve_lanes;
-    const uint4* source = table<uint4>(lu, SMC_SOLVE_STEPS) + first * lanes + threadIdx.x;
+    const int lanes = lu.plan.gathered.lanes;
+    const uint4* source = read_as<uint4>(lu.plan.gathered.program) + first * lanes + threadIdx.x;
 #pragma unroll
     for (int s = 0; s < group_steps; s++) {
       steps[s] = {};
-      if (threadIdx.x < lanes && first + s < lu.shape.solve_steps) {
+      if (threadIdx.x < lanes && first + s < lu.plan.gathered.steps) {
         steps[s] = load_now(source + s * lanes);
       }
     }
@@ -49,8 +49,8 @@ __global__ void __launch_bounds__(SMC_WARP)
     solve_kernel(const __grid_constant__ smc_lu lu, const __grid_constant__ smc_lu_system system) {
   const int64_t block = blockIdx.x;
   if (system.skip_rejected && lu.rejected[block]) return;
-  const int n = lu.shape.n;
-  const real* factors = static_cast<const real*>(lu.factors) + block * lu.shape.fill;
+  const int n = lu.plan.n;
+  const real* factors = static_cast<const real*>(lu.factors) + block * lu.plan.fill;
   real* x = SharedX ? shared_reals() : lu.work + block * n;
 #pragma unroll 8
   for (int i = threadIdx.x; i < n; i += SMC_WARP) {
@@ -64,7 +64,7 @@ __global__ void __launch_bounds__(SMC_WARP)
   ring[1].load_steps(lu, group_steps);
   ring[0].load_factors(factors);
   real sum = 0;
-  for (int done = 0; done < lu.shape.solve_steps; done += 3 * group_steps) {
+  for (int done = 0; done < lu.plan.gathered.steps; done += 3 * group_steps) {
 #pragma unroll
     for (int g = 0; g < 3; g++) {
       ring[(g + 1) % 3].load_factors(factors);
@@ -73,7 +73,7 @@ __global__ void __launch_bounds__(SMC_WARP)
     }
   }
 
-  const int* home = table<int>(lu, SMC_HOME_OF_COLUMN);
+  const int* home = lu.plan.home_of_column;
 #pragma unroll 8
   for (int j = threadIdx.x; j < n; j += SMC_WARP) {
     system.x.data[block * system.x.block_stride + j * system.x.entry_stride] =
@@ -84,8 +84,9 @@ __global__ void __launch_bounds__(SMC_WARP)
 } // namespace
 
 SUNErrCode solve_gathered(const smc_exec* exec, const smc_lu& lu, const smc_lu_system& system) {
-  return launch(exec, lu.shape.x_stride ? solve_kernel<true> : solve_kernel<false>,
-                {lu.blocks, SMC_WARP, sizeof(real) * lu.shape.x_stride}, lu, system);
+  const bool on_chip = lu.plan.gathered.x_on_chip;
+  return launch(exec, on_chip ? solve_kernel<true> : solve_kernel<false>,
+                {lu.blocks, SMC_WARP, on_chip ? sizeof(real) * lu.plan.n : 0}, lu, system);
 }
 
 } // namespace smc::lu

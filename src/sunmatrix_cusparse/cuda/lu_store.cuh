@@ -1,4 +1,4 @@
-/* From a block's work array in shared memory to the stream that Solve reads.
+/* From a block's work array in shared memory to the tape that Solve reads.
  *
  * Single-precision factors are those of the block with row i scaled by 2^-r_i and column j by
  * 2^-c_j, so that they fit float's range. Powers of two do not change rounding, so the block is
@@ -24,8 +24,8 @@ constexpr int exponent_bound = 1022;
 /* Exponents that bring each row's, and then each column's, largest entry into [1, 2). */
 template <class Sync>
 __device__ void find_exponents(const smc_lu& lu, const team& t, int slots, Sync sync) {
-  const int n = lu.shape.n;
-  const auto* place = table<uint32_t>(lu, SMC_SLOT_PLACE);
+  const int n = lu.plan.n;
+  const auto* place = lu.plan.slot_place;
   for (int i = t.rank; i < 2 * n; i += t.size) t.exponents[i] = -exponent_bound;
   sync();
 #pragma unroll 1
@@ -44,24 +44,24 @@ __device__ void find_exponents(const smc_lu& lu, const team& t, int slots, Sync 
 }
 
 __device__ inline real equilibrated(const smc_lu& lu, const team& t, int slot) {
-  const uint32_t place = table<uint32_t>(lu, SMC_SLOT_PLACE)[slot];
+  const uint32_t place = lu.plan.slot_place[slot];
   const int i = place >> 16;
   const int j = place & 0xffff;
-  const int column = t.exponents[lu.shape.n + j];
-  const int row = i < j ? -t.exponents[lu.shape.n + i] : t.exponents[i];
+  const int column = t.exponents[lu.plan.n + j];
+  const int row = i < j ? -t.exponents[lu.plan.n + i] : t.exponents[i];
   return scalbn(t.work[slot], i == j ? row + column : -row - column);
 }
 
-/* Writes the block's stream and says whether this thread's share was finite. slot_of(packet, place
+/* Writes the block's tape and says whether this thread's share was finite. slot_of(packet, place
  * in it) is a slot, or SMC_NONE for padding. */
 template <class Stored, class SlotOf>
-__device__ bool store_stream(const smc_lu& lu, const team& t, int64_t block, SlotOf slot_of) {
+__device__ bool store_tape(const smc_lu& lu, const team& t, int64_t block, SlotOf slot_of) {
   using packet_type = packet<Stored>;
   constexpr bool rounded = sizeof(Stored) < sizeof(real);
-  const int lanes = lu.shape.solve_lanes;
+  const int lanes = lu.plan.taped.lanes;
   const int lane_bits = __ffs(lanes) - 1;
-  const int packets = lu.shape.stream / packet_type::size;
-  const int in_tile = static_cast<int>(block) & (lu.shape.tile - 1);
+  const int packets = lu.plan.tape / packet_type::size;
+  const int in_tile = static_cast<int>(block) & (lu.plan.tile - 1);
   packet_type* target =
       static_cast<packet_type*>(lu.factors) + (block - in_tile) * packets + in_tile * lanes;
   Stored poison = 0;
@@ -77,10 +77,10 @@ __device__ bool store_stream(const smc_lu& lu, const team& t, int64_t block, Slo
     target[(index >> lane_bits) * SMC_WARP + (index & (lanes - 1))] = out;
   }
   if constexpr (rounded) {
-    const int n = lu.shape.n;
+    const int n = lu.plan.n;
     int16_t* exponents = static_cast<int16_t*>(lu.scales) + block * 2 * n;
     for (int k = t.rank; k < n; k += t.size) {
-      const int home = table<int>(lu, SMC_ROW_OF)[k];
+      const int home = lu.plan.row_of[k];
       exponents[home] = static_cast<int16_t>(t.exponents[k]);
       exponents[n + home] = static_cast<int16_t>(t.exponents[n + k]);
     }

@@ -18,7 +18,7 @@ public:
   __device__ bool factor(const smc_lu& lu, real* work, const real* first_values) {
     load(lu, work);
     apply_border(lu, work);
-    const int begin = lu.shape.n - Tail;
+    const int begin = lu.plan.n - Tail;
 #pragma unroll
     for (int group = 0; group < rows; group++) {
 #pragma unroll 1
@@ -50,7 +50,8 @@ private:
 
   __device__ int tail_slot(const smc_lu& lu, int i, int j) const {
     const int reg = i * columns + j;
-    const uint32_t pair = __ldg(table<uint32_t>(lu, SMC_TAIL_SLOTS) + reg / 2 * SMC_WARP + lane);
+    const uint32_t pair =
+        __ldg(read_as<uint32_t>(lu.plan.warp.tail_slots) + reg / 2 * SMC_WARP + lane);
     return reg % 2 ? pair >> 16 : pair & 0xffff;
   }
 
@@ -70,7 +71,7 @@ private:
 #pragma unroll
       for (int j = 0; j < columns; j++) {
         const int slot = tail_slot(lu, i, j);
-        if (slot != lu.shape.stream) work[slot] = a[i][j];
+        if (slot != lu.plan.tape) work[slot] = a[i][j];
       }
     }
   }
@@ -87,12 +88,12 @@ private:
 
   __device__ void apply_border(const smc_lu& lu, const real* work) {
     constexpr int stride = SMC_BORDER_STRIDE / 8;
-    const uint4* in_column = table<uint4>(lu, SMC_BORDER_SLOTS) + 2 * r;
-    const uint4* in_row = table<uint4>(lu, SMC_BORDER_SLOTS) + 2 * SMC_GRID_ROWS + c;
+    const uint4* in_column = read_as<uint4>(lu.plan.warp.border_slots) + 2 * r;
+    const uint4* in_row = read_as<uint4>(lu.plan.warp.border_slots) + 2 * SMC_GRID_ROWS + c;
     uint4 lefts[2] = {__ldg(in_column), __ldg(in_column + 1)};
     uint4 rights = __ldg(in_row);
 #pragma unroll 1
-    for (int k = 1; k <= lu.shape.border; k++) {
+    for (int k = 1; k <= lu.plan.warp.border; k++) {
       const uint4 now[2] = {lefts[0], lefts[1]};
       real right[columns];
 #pragma unroll

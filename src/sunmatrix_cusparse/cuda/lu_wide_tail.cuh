@@ -31,7 +31,7 @@ public:
     for_each(lu,
              [&](real& value, int position) { value = position == SMC_NONE ? 0 : work[position]; });
     apply_head(lu, work, pivot_rows);
-    const int unused = SMC_WIDE_TAIL - lu.shape.tail;
+    const int unused = SMC_WIDE_TAIL - lu.plan.wide.tail;
 #pragma unroll
     for (int group = 0; group < rows; group++) {
 #pragma unroll 1
@@ -51,18 +51,18 @@ private:
 
   /* Calls visit(register, its position or SMC_NONE). */
   template <class Visit> __device__ void for_each(const smc_lu& lu, Visit visit) {
-    const int n = lu.shape.n;
-    const int* column = table<int>(lu, SMC_COLUMN);
+    const int n = lu.plan.n;
+    const int* column = lu.plan.wide.column;
 #pragma unroll
     for (int i = 0; i < rows; i++) {
       const int row = n - SMC_WIDE_TAIL + warps * i + warp;
-      const int begin = __ldg(table<int>(lu, SMC_START) + max(row, 0));
-      const int end = __ldg(table<int>(lu, SMC_START) + max(row, 0) + 1);
+      const int begin = __ldg(lu.plan.wide.start + max(row, 0));
+      const int end = __ldg(lu.plan.wide.start + max(row, 0) + 1);
 #pragma unroll
       for (int j = 0; j < columns; j++) {
         const int wanted = n - SMC_WIDE_TAIL + SMC_WARP * j + lane;
         int position = SMC_NONE;
-        if (row >= n - lu.shape.tail && wanted >= n - lu.shape.tail) {
+        if (row >= n - lu.plan.wide.tail && wanted >= n - lu.plan.wide.tail) {
           position =
               search(column, max(begin, end - (n - wanted)), min(end - 1, begin + wanted), wanted);
           if (__ldg(column + position) != wanted) position = SMC_NONE;
@@ -74,28 +74,28 @@ private:
 
   /* The warp writes pivot k's scaled row, as far as it lies in the tail, as a dense row. */
   __device__ void spread_row(const smc_lu& lu, const real* work, int k, real* dense) const {
-    const int begin = lu.shape.n - lu.shape.tail;
+    const int begin = lu.plan.n - lu.plan.wide.tail;
     for (int j = lane; j < SMC_WIDE_TAIL; j += SMC_WARP) dense[j] = 0;
     __syncwarp();
     if (k >= begin) return;
-    const int diagonal = __ldg(table<int>(lu, SMC_DIAGONAL) + k);
-    const int end = __ldg(table<int>(lu, SMC_START) + k + 1);
+    const int diagonal = __ldg(lu.plan.wide.diagonal + k);
+    const int end = __ldg(lu.plan.wide.start + k + 1);
     const real inverse = 1 / work[diagonal];
-    for (int p = max(diagonal + 1, end - lu.shape.tail) + lane; p < end; p += SMC_WARP) {
-      const int j = __ldg(table<int>(lu, SMC_COLUMN) + p);
-      if (j >= begin) dense[j - (lu.shape.n - SMC_WIDE_TAIL)] = work[p] * inverse;
+    for (int p = max(diagonal + 1, end - lu.plan.wide.tail) + lane; p < end; p += SMC_WARP) {
+      const int j = __ldg(lu.plan.wide.column + p);
+      if (j >= begin) dense[j - (lu.plan.n - SMC_WIDE_TAIL)] = work[p] * inverse;
     }
   }
 
   /* In rounds of a pivot for each warp. Each row walks its own entries of L, so zeros cost nothing.
    */
   __device__ void apply_head(const smc_lu& lu, const real* work, real* pivot_rows) {
-    const int begin = lu.shape.n - lu.shape.tail;
+    const int begin = lu.plan.n - lu.plan.wide.tail;
     int next[rows]; /* each row's first position that has not been applied */
 #pragma unroll
     for (int i = 0; i < rows; i++) {
-      const int row = lu.shape.n - SMC_WIDE_TAIL + warps * i + warp;
-      next[i] = row >= begin ? __ldg(table<int>(lu, SMC_START) + row) : lu.shape.fill - 1;
+      const int row = lu.plan.n - SMC_WIDE_TAIL + warps * i + warp;
+      next[i] = row >= begin ? __ldg(lu.plan.wide.start + row) : lu.plan.fill - 1;
     }
     for (int first = 0; first < begin; first += warps) {
       spread_row(lu, work, first + warp, pivot_rows + warp * SMC_WIDE_TAIL);
@@ -103,8 +103,8 @@ private:
 #pragma unroll
       for (int i = 0; i < rows; i++) {
         /* The row's diagonal ends the run of lanes whose pivot is in this round. */
-        const int position = min(next[i] + lane, lu.shape.fill - 1);
-        const int pivot = __ldg(table<int>(lu, SMC_COLUMN) + position);
+        const int position = min(next[i] + lane, lu.plan.fill - 1);
+        const int pivot = __ldg(lu.plan.wide.column + position);
         const int count = __ffs(__ballot_sync(full_warp, pivot >= min(first + warps, begin))) - 1;
         const real own_left = lane < count ? work[position] : 0;
         next[i] += count;

@@ -8,8 +8,8 @@
 #define omp_get_thread_num() 0
 #endif
 
-#include "solver/batchlu/kernels.h"
-#include "solver/batchlu/pivoted.h"
+#include "lu/kernels.h"
+#include "lu/pivoted.h"
 
 enum { CACHE_LINE = 64, THREADED_VALUES = 1 << 15, RUN_VALUES = 1 << 15 };
 
@@ -66,50 +66,50 @@ static SUNErrCode describe(const smc_exec* exec, smc_machine* machine) {
   return SUN_SUCCESS;
 }
 
-static int64_t tiles_of(const smc_plan_shape* shape, int blocks) {
-  return ((int64_t)blocks + shape->tile - 1) / shape->tile;
+static int64_t tiles_of(const smc_plan* plan, int blocks) {
+  return ((int64_t)blocks + plan->tile - 1) / plan->tile;
 }
 
 /* For each thread, in whole cache lines. */
-static size_t work_reals(const smc_plan_shape* shape) {
-  const size_t reals = ((size_t)shape->n + (shape->single ? shape->fill : 0)) * shape->tile;
+static size_t work_reals(const smc_plan* plan) {
+  const size_t reals = ((size_t)plan->n + (plan->single ? plan->fill : 0)) * plan->tile;
   return (reals + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
 }
 
-static smc_lu_sizes sizes(const smc_plan_shape* shape, int blocks) {
-  const int64_t tiles = tiles_of(shape, blocks);
-  const size_t padded = (size_t)tiles * shape->tile;
+static smc_lu_sizes sizes(const smc_plan* plan, int blocks) {
+  const int64_t tiles = tiles_of(plan, blocks);
+  const size_t padded = (size_t)tiles * plan->tile;
   const int workers = omp_get_max_threads() < tiles ? omp_get_max_threads() : (int)tiles;
-  return (smc_lu_sizes){.factors = padded * shape->fill *
-                                   (shape->single ? sizeof(float) : sizeof(sunrealtype)),
-                        .scales = shape->single ? padded * 2 * shape->n * sizeof(sunrealtype) : 0,
-                        .work = workers * work_reals(shape) * sizeof(sunrealtype),
+  return (smc_lu_sizes){.factors = padded * plan->fill *
+                                   (plan->single ? sizeof(float) : sizeof(sunrealtype)),
+                        .scales = plan->single ? padded * 2 * plan->n * sizeof(sunrealtype) : 0,
+                        .work = workers * work_reals(plan) * sizeof(sunrealtype),
                         .workers = workers};
 }
 
 static inline int threads_for(const smc_lu* lu) {
-  if ((int64_t)lu->blocks * lu->shape.fill < THREADED_VALUES) return 1;
+  if ((int64_t)lu->blocks * lu->plan.fill < THREADED_VALUES) return 1;
   return omp_get_max_threads() < lu->workers ? omp_get_max_threads() : lu->workers;
 }
 
 static sunrealtype* thread_work(const smc_lu* lu) {
-  return lu->work + omp_get_thread_num() * work_reals(&lu->shape);
+  return lu->work + omp_get_thread_num() * work_reals(&lu->plan);
 }
 
 static SUNErrCode factor(const smc_exec* exec, const smc_lu* lu, const smc_lu_input* input,
                          smc_lu_outcome* outcome) {
   (void)exec;
-  const size_t rows = (size_t)lu->shape.n + 1;
+  const size_t rows = (size_t)lu->plan.n + 1;
   outcome->pattern_changed =
       memcmp(input->rowptrs, input->analysed, rows * sizeof(int)) != 0 ||
-      memcmp(input->colind, input->analysed + rows, lu->shape.entries * sizeof(int)) != 0;
+      memcmp(input->colind, input->analysed + rows, lu->plan.entries * sizeof(int)) != 0;
   if (outcome->pattern_changed) return SUN_SUCCESS;
-  const int64_t tiles = tiles_of(&lu->shape, lu->blocks);
+  const int64_t tiles = tiles_of(&lu->plan, lu->blocks);
   int any = 0;
 #pragma omp parallel for schedule(static) num_threads(threads_for(lu)) reduction(| : any)
   for (int64_t tile = 0; tile < tiles; tile++) {
-    any |= lu->shape.tile > 1 ? factor_wide(lu, input, tile, thread_work(lu))
-                              : factor_alone(lu, input, tile, thread_work(lu));
+    any |= lu->plan.tile > 1 ? factor_wide(lu, input, tile, thread_work(lu))
+                             : factor_alone(lu, input, tile, thread_work(lu));
   }
   outcome->any_rejected = any;
   return SUN_SUCCESS;
@@ -119,8 +119,8 @@ static SUNErrCode factor(const smc_exec* exec, const smc_lu* lu, const smc_lu_in
  * forwards, which is what prefetching follows. */
 static SUNErrCode solve(const smc_exec* exec, const smc_lu* lu, const smc_lu_system* system) {
   (void)exec;
-  const int64_t tiles = tiles_of(&lu->shape, lu->blocks);
-  const int64_t run = RUN_VALUES / ((int64_t)lu->shape.fill * lu->shape.tile) + 1;
+  const int64_t tiles = tiles_of(&lu->plan, lu->blocks);
+  const int64_t run = RUN_VALUES / ((int64_t)lu->plan.fill * lu->plan.tile) + 1;
   const int shares = threads_for(lu);
 #pragma omp parallel for schedule(static) num_threads(shares)
   for (int share = 0; share < shares; share++) {
@@ -130,7 +130,7 @@ static SUNErrCode solve(const smc_exec* exec, const smc_lu* lu, const smc_lu_sys
     for (int64_t r = 0; r < runs; r++) {
       const int64_t first = begin + run * (system->backwards ? runs - 1 - r : r);
       for (int64_t tile = first; tile < first + run && tile < end; tile++) {
-        (lu->shape.tile > 1 ? solve_wide : solve_alone)(lu, system, tile, thread_work(lu));
+        (lu->plan.tile > 1 ? solve_wide : solve_alone)(lu, system, tile, thread_work(lu));
       }
     }
   }

@@ -31,38 +31,38 @@ TILE_INLINE void TILE(load_row)(const smc_symbolic* s, const smc_lu_input* input
   }
 }
 
-/* Eliminates the dense row into the stream, zeroes it again, and flags the lanes that are unsafe
+/* Eliminates the dense row into the tape, zeroes it again, and flags the lanes that are unsafe
  * as smc_pivot_is_safe does. `front` is where the row's part of L begins. */
 TILE_INLINE void TILE(finish_row)(const smc_lu* lu, int i, int front, LANES* restrict row,
-                                  LANES* restrict stream, next_tile* next, FLAGS* unsafe) {
-  const int* column = lu->table[SMC_STREAM_COLUMN];
-  const int* upper = lu->table[SMC_UPPER_START];
-  const int* mirror = lu->table[SMC_STREAM_MIRROR];
+                                  LANES* restrict tape, next_tile* next, FLAGS* unsafe) {
+  const int* column = lu->plan.host.column;
+  const int* upper = lu->plan.host.upper_start;
+  const int* mirror = lu->plan.host.mirror;
   const LANES zero = {0};
   const LANES first = row[i];
   LANES growth = zero;
   LANES poison = zero; /* NaN in a lane that has met a value which is not finite */
   for (; column[front] < i; front++) {
     const int k = column[front];
-    const LANES left = stream[front] = row[k];
+    const LANES left = tape[front] = row[k];
     row[k] = zero;
     poison += left * 0;
     if (WIDTH > 1) fetch_line(next);
-    const int end = k > 0 ? upper[k - 1] : lu->shape.fill;
+    const int end = k > 0 ? upper[k - 1] : lu->plan.fill;
     /* Downwards, so that the next `left` is the first to be ready. */
 #pragma GCC unroll 4
     for (ptrdiff_t p = end - 1, begin = upper[k]; p >= begin; p--) {
-      row[column[p]] -= left * stream[p];
+      row[column[p]] -= left * tape[p];
     }
-    if (mirror[front] != SMC_NONE) growth += LANES_ABS(left * stream[mirror[front]]);
+    if (mirror[front] != SMC_NONE) growth += LANES_ABS(left * tape[mirror[front]]);
   }
-  const LANES inverse = stream[front] = 1 / row[i];
+  const LANES inverse = tape[front] = 1 / row[i];
   row[i] = zero;
-  const int end = i > 0 ? upper[i - 1] : lu->shape.fill;
+  const int end = i > 0 ? upper[i - 1] : lu->plan.fill;
   for (int p = upper[i]; p < end; p++) {
-    stream[p] = row[column[p]] * inverse;
+    tape[p] = row[column[p]] * inverse;
     row[column[p]] = zero;
-    poison += stream[p] * 0;
+    poison += tape[p] * 0;
   }
   *unsafe |=
       ~((growth <= SMC_MAX_GROWTH * LANES_ABS(first)) &
@@ -85,36 +85,36 @@ TILE_INLINE void TILE(equilibrate_row)(const smc_symbolic* s, int i, const LANES
 
 /* With row scales R and column scales C, the equilibrated block has the factors R L C and U' with
  * u'_ij = u_ij c_j / c_i. Turns the columns' largest entries into C on the way. */
-TILE_INLINE void TILE(round_factors)(const smc_lu* lu, const LANES* stream, LANES* scales,
+TILE_INLINE void TILE(round_factors)(const smc_lu* lu, const LANES* tape, LANES* scales,
                                      SINGLES* rounded, FLAGS* unsafe) {
-  const int n = lu->shape.n;
-  const int* column = lu->table[SMC_STREAM_COLUMN];
-  const int* upper = lu->table[SMC_UPPER_START];
+  const int n = lu->plan.n;
+  const int* column = lu->plan.host.column;
+  const int* upper = lu->plan.host.upper_start;
   LANES* c = scales + n;
   for (int j = 0; j < n; j++) c[j] = 1 / c[j];
   SINGLES poison = {0};
   for (int i = 0, p = 0; i < n; i++, p++) {
     for (; column[p] < i; p++) {
-      rounded[p] = __builtin_convertvector(stream[p] * scales[i] * c[column[p]], SINGLES);
+      rounded[p] = __builtin_convertvector(tape[p] * scales[i] * c[column[p]], SINGLES);
     }
-    rounded[p] = __builtin_convertvector(stream[p] / scales[i] / c[i], SINGLES);
+    rounded[p] = __builtin_convertvector(tape[p] / scales[i] / c[i], SINGLES);
     const LANES by_row = 1 / c[i];
-    for (int q = upper[i]; q < (i > 0 ? upper[i - 1] : lu->shape.fill); q++) {
-      rounded[q] = __builtin_convertvector(stream[q] * c[column[q]] * by_row, SINGLES);
+    for (int q = upper[i]; q < (i > 0 ? upper[i - 1] : lu->plan.fill); q++) {
+      rounded[q] = __builtin_convertvector(tape[q] * c[column[q]] * by_row, SINGLES);
     }
   }
-  for (int p = 0; p < lu->shape.fill; p++) poison += rounded[p] * 0;
+  for (int p = 0; p < lu->plan.fill; p++) poison += rounded[p] * 0;
   *unsafe |= __builtin_convertvector(poison, LANES) != 0;
 }
 
 /* Returns whether a block was rejected. `work` holds n vectors, and for single precision the
- * stream as well. */
+ * tape as well. */
 TILE_FUNCTION bool TILE(factor)(const smc_lu* lu, const smc_lu_input* input, int64_t tile,
                                 sunrealtype* work) {
   const smc_symbolic* s = lu->symbolic;
-  const bool single = lu->shape.single;
+  const bool single = lu->plan.single;
   LANES* row = (LANES*)work;
-  LANES* stream = single ? row + s->n : (LANES*)lu->factors + tile * s->fill;
+  LANES* tape = single ? row + s->n : (LANES*)lu->factors + tile * s->fill;
   LANES* scales = single ? (LANES*)lu->scales + tile * 2 * s->n : NULL;
   memset(row, 0, (size_t)s->n * sizeof *row);
   if (single) memset(scales + s->n, 0, (size_t)s->n * sizeof *scales);
@@ -124,16 +124,16 @@ TILE_FUNCTION bool TILE(factor)(const smc_lu* lu, const smc_lu_input* input, int
   }
   /* Rows are read and written in an order that the hardware cannot foresee. */
   next_tile next = {(uintptr_t)(values[WIDTH - 1] + input->stride),
-                    (uintptr_t)(single ? stream : stream + s->fill)};
+                    (uintptr_t)(single ? tape : tape + s->fill)};
 
   FLAGS unsafe = {0};
   for (int i = 0, front = 0; i < s->n; front += s->diagonal[i] - s->start[i] + 1, i++) {
     TILE(load_row)(s, input, values, i, row);
     if (single) TILE(equilibrate_row)(s, i, row, scales, scales + s->n);
-    TILE(finish_row)(lu, i, front, row, stream, &next, &unsafe);
+    TILE(finish_row)(lu, i, front, row, tape, &next, &unsafe);
   }
   if (single) {
-    TILE(round_factors)(lu, stream, scales, (SINGLES*)lu->factors + tile * s->fill, &unsafe);
+    TILE(round_factors)(lu, tape, scales, (SINGLES*)lu->factors + tile * s->fill, &unsafe);
   }
   bool any = false;
   for (int lane = 0; lane < WIDTH; lane++) {
@@ -144,7 +144,7 @@ TILE_FUNCTION bool TILE(factor)(const smc_lu* lu, const smc_lu_input* input, int
 
 TILE_INLINE void TILE(substitute)(const smc_lu* lu, int64_t tile, bool single, LANES* restrict x) {
   const smc_symbolic* s = lu->symbolic;
-  const int* column = lu->table[SMC_STREAM_COLUMN];
+  const int* column = lu->plan.host.column;
   const LANES* full = (const LANES*)lu->factors + (single ? 0 : tile * s->fill);
   const SINGLES* rounded = (const SINGLES*)lu->factors + (single ? tile * s->fill : 0);
 #define FACTOR(p) (single ? __builtin_convertvector(rounded[p], LANES) : full[p])
@@ -184,7 +184,7 @@ TILE_FUNCTION void TILE(solve)(const smc_lu* lu, const smc_lu_system* system, in
     for (int lane = 0; lane < WIDTH; lane++) value[lane] = b[lane][offset];
     x[i] = value;
   }
-  if (lu->shape.single) {
+  if (lu->plan.single) {
     const LANES* scales = (const LANES*)lu->scales + tile * 2 * s->n;
     for (int i = 0; i < s->n; i++) x[i] *= scales[i];
     TILE(substitute)(lu, tile, true, x);

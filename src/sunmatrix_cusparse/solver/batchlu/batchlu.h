@@ -4,9 +4,9 @@
 
 #include <sundials/sundials_linearsolver.h>
 
+#include "lu/fallback.h"
+#include "lu/storage.h"
 #include "matrix/matrix.h"
-#include "solver/batchlu/fallback.h"
-#include "solver/batchlu/storage.h"
 
 typedef struct smc_batchlu {
   smc_exec exec; /* with the stream of the last matrix */

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "symbolic/plan.h"
+#include "lu/planners.h"
 
 typedef struct {
   smc_operation* operations; /* the forward sweep, then the backward one */
@@ -84,62 +84,62 @@ static smc_gather_step describe_turn(const smc_symbolic* symbolic, const substit
                                     (i != j ? SMC_SUBTRACTS : 0)};
 }
 
-/* Nanoseconds, from an H100's figures. Fewer lanes leave less padding to stream, but give each warp
+/* Nanoseconds, from an H100's figures. Fewer lanes leave less padding to read, but give each warp
  * more steps and a larger x. */
-static double streamed_time(const smc_plan_request* request, const smc_plan_shape* shape) {
+static double taped_time(const smc_plan_request* request, const smc_plan* plan) {
   const double bytes_per_ns = 22; /* for each multiprocessor */
   const double step_ns = 60;
   const double most_warps = 32;
   const smc_machine* machine = &request->machine;
-  const double x_bytes = (double)shape->tile * shape->x_stride * request->real_bytes;
+  const double x_bytes = (double)plan->tile * plan->taped.x_stride * request->real_bytes;
   if (x_bytes > machine->shared_per_block) return INFINITY;
   /* Loads in flight need a part of that memory as cache. */
   const double resident =
       fmax(1, fmin(most_warps, 0.55 * machine->shared_per_multiprocessor / x_bytes));
-  const double warps = ceil((double)request->blocks / shape->tile) / machine->multiprocessors;
-  const double tile_bytes = (double)shape->tile * shape->stream * SMC_PACKET_BYTES / shape->packet;
+  const double warps = ceil((double)request->blocks / plan->tile) / machine->multiprocessors;
+  const double tile_bytes = (double)plan->tile * plan->tape * SMC_PACKET_BYTES / plan->taped.packet;
   const double streaming = warps * (tile_bytes + 2 * x_bytes) / bytes_per_ns;
-  const double waiting = fmax(1, warps / resident) * shape->solve_steps * step_ns;
+  const double waiting = fmax(1, warps / resident) * plan->taped.steps * step_ns;
   return fmax(streaming, waiting) + 0.25 * fmin(streaming, waiting);
 }
 
-static bool shape_for_lanes(const smc_symbolic* symbolic, int lanes, substitution* s,
-                            smc_plan_shape* shape) {
+static bool lay_out_for_lanes(const smc_symbolic* symbolic, int lanes, substitution* s,
+                              smc_plan* plan) {
   if (!schedule_sweeps(symbolic, lanes, s)) return false;
-  shape->solve_lanes = lanes;
-  shape->solve_steps = steps_in_multiples(s, shape->packet);
-  shape->tile = SMC_WARP / lanes;
-  shape->stream = shape->solve_steps * lanes;
-  shape->x_stride = smc_plan_skewed_stride(symbolic->n, lanes);
+  plan->taped.lanes = lanes;
+  plan->taped.steps = steps_in_multiples(s, plan->taped.packet);
+  plan->tile = SMC_WARP / lanes;
+  plan->tape = plan->taped.steps * lanes;
+  plan->taped.x_stride = smc_plan_skewed_stride(symbolic->n, lanes);
   return true;
 }
 
-static bool choose_streamed_lanes(const smc_symbolic* symbolic, const smc_plan_request* request,
-                                  substitution* s, smc_plan_shape* shape) {
+static bool choose_taped_lanes(const smc_symbolic* symbolic, const smc_plan_request* request,
+                               substitution* s, smc_plan* plan) {
   /* With one lane, blocks interleave by packets, which only small blocks can write efficiently. */
   const int most_rows_for_one_lane = 12;
   int best = SMC_WARP;
   double best_time = INFINITY;
   for (int lanes = symbolic->n > most_rows_for_one_lane ? 2 : 1; lanes <= SMC_WARP; lanes *= 2) {
-    if (!shape_for_lanes(symbolic, lanes, s, shape)) return false;
-    const double time = streamed_time(request, shape);
+    if (!lay_out_for_lanes(symbolic, lanes, s, plan)) return false;
+    const double time = taped_time(request, plan);
     if (time < best_time) {
       best = lanes;
       best_time = time;
     }
   }
   const int few_warps = 8; /* for each multiprocessor */
-  shape->few_solve_warps =
+  plan->taped.few_warps =
       request->blocks / (SMC_WARP / best) <= few_warps * request->machine.multiprocessors;
-  return shape_for_lanes(symbolic, best, s, shape);
+  return lay_out_for_lanes(symbolic, best, s, plan);
 }
 
 /* Factors a little larger than the cache would evict each other before any was used again, so only
  * a part of them is kept. Of much larger ones none is: the vectors make better use of the room. */
-static int tiles_to_cache(const smc_plan_request* request, const smc_plan_shape* shape) {
+static int tiles_to_cache(const smc_plan_request* request, const smc_plan* plan) {
   const double cache = request->machine.cache_bytes;
-  const double block_bytes = (double)shape->stream * SMC_PACKET_BYTES / shape->packet;
-  return block_bytes * request->blocks > cache ? 0 : (int)(cache / 3 / (block_bytes * shape->tile));
+  const double block_bytes = (double)plan->tape * SMC_PACKET_BYTES / plan->taped.packet;
+  return block_bytes * request->blocks > cache ? 0 : (int)(cache / 3 / (block_bytes * plan->tile));
 }
 
 /* The index in an array of [step / group][lane][step % group]. */
@@ -147,18 +147,17 @@ static int interleaved(int step, int lane, int lanes, int group) {
   return (step / group * lanes + lane) * group + step % group;
 }
 
-static bool write_streamed_steps(const smc_symbolic* symbolic, const substitution* s,
-                                 smc_plan* plan, int* stream_of) {
-  const smc_plan_shape* shape = &plan->shape;
-  const int lanes = shape->solve_lanes;
+static bool write_taped_steps(const smc_symbolic* symbolic, const substitution* s,
+                              smc_owned_plan* owned, int* tape_of) {
+  const smc_plan* plan = &owned->plan;
+  const int lanes = plan->taped.lanes;
   const int padded = steps_in_multiples(s, SMC_STEP_GROUP) + SMC_SOLVE_READ_AHEAD;
-  uint32_t* words =
-      smc_plan_new_table(plan, SMC_SOLVE_STEPS, (size_t)padded * lanes, sizeof *words);
-  for (int step = 0; words && step < shape->solve_steps; step++) {
+  uint32_t* words = SMC_NEW_TABLE(owned, taped.program, padded * lanes);
+  for (int step = 0; words && step < plan->taped.steps; step++) {
     for (int lane = 0; lane < lanes; lane++) {
       const smc_gather_step turn = describe_turn(symbolic, s, step, lane);
       if (turn.position == SMC_NONE) continue;
-      stream_of[turn.position] = interleaved(step, lane, lanes, shape->packet);
+      tape_of[turn.position] = interleaved(step, lane, lanes, plan->taped.packet);
       words[interleaved(step, lane, lanes, SMC_STEP_GROUP)] =
           (uint32_t)(turn.source * SMC_OFFSET_UNIT) << 16 |
           (uint32_t)(turn.target * SMC_OFFSET_UNIT) | (uint32_t)turn.flags;
@@ -167,15 +166,15 @@ static bool write_streamed_steps(const smc_symbolic* symbolic, const substitutio
   return words != NULL;
 }
 
-bool smc_plan_streamed_solve(const smc_symbolic* symbolic, const smc_plan_request* request,
-                             smc_plan* plan, int* stream_of) {
+bool smc_plan_taped_solve(const smc_symbolic* symbolic, const smc_plan_request* request,
+                          smc_owned_plan* owned, int* tape_of) {
   substitution s = {0};
-  plan->shape.packet =
+  owned->plan.taped.packet =
       SMC_PACKET_BYTES / (request->single ? (int)sizeof(float) : request->real_bytes);
   const bool done = list_operations(symbolic, &s) &&
-                    choose_streamed_lanes(symbolic, request, &s, &plan->shape) &&
-                    write_streamed_steps(symbolic, &s, plan, stream_of);
-  if (done) plan->shape.cached_tiles = tiles_to_cache(request, &plan->shape);
+                    choose_taped_lanes(symbolic, request, &s, &owned->plan) &&
+                    write_taped_steps(symbolic, &s, owned, tape_of);
+  if (done) owned->plan.taped.cached_tiles = tiles_to_cache(request, &owned->plan);
   free_substitution(&s);
   return done;
 }
@@ -194,11 +193,11 @@ static bool choose_gathered_lanes(const smc_symbolic* symbolic, substitution* s)
 }
 
 static bool write_gathered_steps(const smc_symbolic* symbolic, const substitution* s,
-                                 smc_plan* plan) {
-  plan->shape.solve_lanes = s->lanes;
-  plan->shape.solve_steps = steps_in_multiples(s, 1);
-  const int count = plan->shape.solve_steps * s->lanes;
-  smc_gather_step* steps = smc_plan_new_table(plan, SMC_SOLVE_STEPS, (size_t)count, sizeof *steps);
+                                 smc_owned_plan* owned) {
+  owned->plan.gathered.lanes = s->lanes;
+  owned->plan.gathered.steps = steps_in_multiples(s, 1);
+  const int count = owned->plan.gathered.steps * s->lanes;
+  smc_gather_step* steps = SMC_NEW_TABLE(owned, gathered.program, count);
   for (int i = 0; steps && i < count; i++) {
     steps[i] = describe_turn(symbolic, s, i / s->lanes, i % s->lanes);
   }
@@ -206,14 +205,14 @@ static bool write_gathered_steps(const smc_symbolic* symbolic, const substitutio
 }
 
 bool smc_plan_gathered_solve(const smc_symbolic* symbolic, const smc_plan_request* request,
-                             smc_plan* plan) {
-  plan->shape.tile = 1;
-  plan->shape.stream = symbolic->fill;
-  const bool fits = symbolic->n * request->real_bytes <= request->machine.shared_per_block;
-  plan->shape.x_stride = fits ? symbolic->n : 0;
+                             smc_owned_plan* owned) {
+  owned->plan.tile = 1;
+  owned->plan.tape = symbolic->fill;
+  owned->plan.gathered.x_on_chip =
+      symbolic->n * request->real_bytes <= request->machine.shared_per_block;
   substitution s = {0};
   const bool done = list_operations(symbolic, &s) && choose_gathered_lanes(symbolic, &s) &&
-                    write_gathered_steps(symbolic, &s, plan);
+                    write_gathered_steps(symbolic, &s, owned);
   free_substitution(&s);
   return done;
 }

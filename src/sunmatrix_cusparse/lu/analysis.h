@@ -1,9 +1,9 @@
 /* Analyses and their plans, shared by all solvers in the process. Codes that make a solver for each
  * mesh box then analyse their mechanism once. Everything here is safe across threads. */
-#ifndef SMC_BATCHLU_ANALYSIS_H
-#define SMC_BATCHLU_ANALYSIS_H
+#ifndef SMC_LU_ANALYSIS_H
+#define SMC_LU_ANALYSIS_H
 
-#include "symbolic/plan.h"
+#include "lu/plan.h"
 
 typedef struct smc_analysis smc_analysis;
 
@@ -19,6 +19,6 @@ void smc_analysis_release(smc_analysis* analysis);
 const smc_symbolic* smc_analysis_symbolic(const smc_analysis* analysis);
 
 /* The plan lives as long as the analysis. NULL if memory ran out. */
-const smc_plan* smc_analysis_plan(smc_analysis* analysis, const smc_plan_request* request);
+const smc_owned_plan* smc_analysis_plan(smc_analysis* analysis, const smc_plan_request* request);
 
 #endif

@@ -1,18 +1,19 @@
 /* The host's layout: each value is a SIMD vector over a tile of blocks, and Solve reads a tile from
  * front to back. */
-#include "symbolic/plan.h"
+#include "lu/planners.h"
 
-bool smc_plan_host(const smc_symbolic* symbolic, const smc_plan_request* request, smc_plan* plan) {
+bool smc_plan_host(const smc_symbolic* symbolic, const smc_plan_request* request,
+                   smc_owned_plan* owned) {
   const smc_symbolic* s = symbolic;
   const int width = SMC_HOST_TILE_BYTES / request->real_bytes;
-  plan->shape.kind = SMC_PLAN_HOST;
-  plan->shape.tile = request->blocks >= width ? width : 1;
-  plan->shape.single = request->single && plan->shape.tile > 1;
-  plan->shape.stream = s->fill;
+  owned->plan.kind = SMC_PLAN_HOST;
+  owned->plan.tile = request->blocks >= width ? width : 1;
+  owned->plan.single = request->single && owned->plan.tile > 1;
+  owned->plan.tape = s->fill;
 
-  int* column = smc_plan_new_table(plan, SMC_STREAM_COLUMN, (size_t)s->fill, sizeof(int));
-  int* upper = smc_plan_new_table(plan, SMC_UPPER_START, (size_t)s->n, sizeof(int));
-  int* mirror = smc_plan_new_table(plan, SMC_STREAM_MIRROR, (size_t)s->fill, sizeof(int));
+  int* column = SMC_NEW_TABLE(owned, host.column, s->fill);
+  int* upper = SMC_NEW_TABLE(owned, host.upper_start, s->n);
+  int* mirror = SMC_NEW_TABLE(owned, host.mirror, s->fill);
   if (!column || !upper || !mirror) return false;
   int front = 0;
   int back = s->fill;

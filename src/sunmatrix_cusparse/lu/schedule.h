@@ -3,8 +3,8 @@
  * A task computes one value by a fixed sequence of operations, so every schedule rounds alike. An
  * operation may need the finished values of two earlier tasks. A lane keeps its task's value in a
  * register while it can, and stores it only when it turns to another task. */
-#ifndef SMC_SYMBOLIC_SCHEDULE_H
-#define SMC_SYMBOLIC_SCHEDULE_H
+#ifndef SMC_LU_SCHEDULE_H
+#define SMC_LU_SCHEDULE_H
 
 #include <stdbool.h>
 

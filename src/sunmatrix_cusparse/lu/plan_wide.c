@@ -1,9 +1,9 @@
 /* The tables of the kernel that gives a block a whole thread block. They are as large as the
  * factors, not as the arithmetic, so they serve patterns of any size. */
-#include "symbolic/plan.h"
+#include "lu/planners.h"
 
-static bool add_sources(const smc_symbolic* s, smc_plan* plan) {
-  int* source = smc_plan_new_table(plan, SMC_POSITION_SOURCE, (size_t)s->fill, sizeof(int));
+static bool add_sources(const smc_symbolic* s, smc_owned_plan* owned) {
+  int* source = SMC_NEW_TABLE(owned, wide.source, s->fill);
   if (!source) return false;
   for (int p = 0; p < s->fill; p++) source[p] = SMC_NONE;
   for (int e = 0; e < s->entries; e++) source[s->position_of_entry[e]] = 2 * e;
@@ -15,14 +15,14 @@ static bool add_sources(const smc_symbolic* s, smc_plan* plan) {
   return true;
 }
 
-static bool add_columns_of_l(const smc_symbolic* s, smc_plan* plan) {
-  int* start = smc_plan_new_table(plan, SMC_BELOW_START, (size_t)s->n + 1, sizeof(int));
+static bool add_columns_of_l(const smc_symbolic* s, smc_owned_plan* owned) {
+  int* start = SMC_NEW_TABLE(owned, wide.below_start, s->n + 1);
   if (!start) return false;
   for (int i = 0; i < s->n; i++) {
     for (int p = s->start[i]; p < s->diagonal[i]; p++) start[s->column[p]]++;
   }
   for (int k = 0; k < s->n; k++) start[k + 1] += start[k];
-  int* below = smc_plan_new_table(plan, SMC_BELOW, (size_t)start[s->n], 2 * sizeof(int));
+  int* below = SMC_NEW_TABLE(owned, wide.below, 2 * start[s->n]);
   /* Each column is filled from its end, which leaves `start` at the beginnings. */
   for (int i = s->n - 1; below && i >= 0; i--) {
     for (int p = s->start[i]; p < s->diagonal[i]; p++) {
@@ -46,16 +46,16 @@ static int threads_for(const smc_symbolic* symbolic) {
   return threads;
 }
 
-bool smc_plan_wide_factor(const smc_symbolic* symbolic, smc_plan* plan) {
+bool smc_plan_wide_factor(const smc_symbolic* symbolic, smc_owned_plan* owned) {
   const int n = symbolic->n;
-  plan->shape.factor_lanes = threads_for(symbolic);
-  if (plan->shape.factor_lanes >= SMC_WIDE_TAIL_THREADS / 2) {
-    plan->shape.factor_lanes = SMC_WIDE_TAIL_THREADS;
-    plan->shape.tail = n < SMC_WIDE_TAIL ? n : SMC_WIDE_TAIL;
+  owned->plan.wide.threads = threads_for(symbolic);
+  if (owned->plan.wide.threads >= SMC_WIDE_TAIL_THREADS / 2) {
+    owned->plan.wide.threads = SMC_WIDE_TAIL_THREADS;
+    owned->plan.wide.tail = n < SMC_WIDE_TAIL ? n : SMC_WIDE_TAIL;
   }
-  return smc_plan_copy_table(plan, SMC_START, symbolic->start, n + 1) &&
-         smc_plan_copy_table(plan, SMC_COLUMN, symbolic->column, symbolic->fill) &&
-         smc_plan_copy_table(plan, SMC_DIAGONAL, symbolic->diagonal, n) &&
-         smc_plan_copy_table(plan, SMC_MIRROR, symbolic->mirror, symbolic->fill) &&
-         add_sources(symbolic, plan) && add_columns_of_l(symbolic, plan);
+  return SMC_COPY_TABLE(owned, wide.start, symbolic->start, n + 1) &&
+         SMC_COPY_TABLE(owned, wide.column, symbolic->column, symbolic->fill) &&
+         SMC_COPY_TABLE(owned, wide.diagonal, symbolic->diagonal, n) &&
+         SMC_COPY_TABLE(owned, wide.mirror, symbolic->mirror, symbolic->fill) &&
+         add_sources(symbolic, owned) && add_columns_of_l(symbolic, owned);
 }

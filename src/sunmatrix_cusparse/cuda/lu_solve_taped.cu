@@ -1,4 +1,4 @@
-/* Solve for factors stored as a stream: a warp for each tile, x in shared memory.
+/* Solve for factors stored as a tape: a warp for each tile, x in shared memory.
  *
  * A lane owns one schedule lane of one block. It reads its factors and steps a chunk ahead of the
  * arithmetic, in the order they are stored, so the kernel runs at the speed of memory. */
@@ -68,14 +68,14 @@ struct tile_entries {
     const int lane = threadIdx.x % SMC_WARP;
     if (view.entry_stride == 1) {
 #pragma unroll 2
-      for (int index = lane; index < blocks * lu.shape.n; index += SMC_WARP) {
+      for (int index = lane; index < blocks * lu.plan.n; index += SMC_WARP) {
         const int block = by_n.divide(index);
-        visit(block, index - block * lu.shape.n);
+        visit(block, index - block * lu.plan.n);
       }
-    } else if (const int block = lane & (lu.shape.tile - 1); block < blocks) {
+    } else if (const int block = lane & (lu.plan.tile - 1); block < blocks) {
 #pragma unroll 2
-      for (int entry = lane >> (__ffs(lu.shape.tile) - 1); entry < lu.shape.n;
-           entry += lu.shape.solve_lanes) {
+      for (int entry = lane >> (__ffs(lu.plan.tile) - 1); entry < lu.plan.n;
+           entry += lu.plan.taped.lanes) {
         visit(block, entry);
       }
     }
@@ -87,12 +87,12 @@ struct tile_entries {
 
   /* Each block has 2 n exponents, by place in x: its rows', then its columns'. */
   __device__ const int16_t* exponents() const {
-    return static_cast<const int16_t*>(lu.scales) + first_block * 2 * lu.shape.n;
+    return static_cast<const int16_t*>(lu.scales) + first_block * 2 * lu.plan.n;
   }
 
   __device__ void fetch_exponents() const {
     constexpr int sector = 32 / sizeof(int16_t);
-    for (int i = threadIdx.x % SMC_WARP * sector; i < blocks * 2 * lu.shape.n;
+    for (int i = threadIdx.x % SMC_WARP * sector; i < blocks * 2 * lu.plan.n;
          i += SMC_WARP * sector) {
       asm volatile("prefetch.global.L2 [%0];" ::"l"(exponents() + i));
     }
@@ -101,7 +101,7 @@ struct tile_entries {
   /* Multiplies x by 2^-exponent, starting at each block's exponent number `first`. */
   __device__ void rescale(real* x, int first) const {
     constexpr int in_flight = 8;
-    const int n = lu.shape.n;
+    const int n = lu.plan.n;
     for (int base = threadIdx.x % SMC_WARP; base < blocks * n; base += in_flight * SMC_WARP) {
       int exponent[in_flight];
 #pragma unroll
@@ -113,7 +113,7 @@ struct tile_entries {
       for (int u = 0; u < in_flight; u++) {
         const int index = base + u * SMC_WARP;
         if (index >= blocks * n) continue;
-        x[by_n.divide(index) * (lu.shape.x_stride - n) + index] *=
+        x[by_n.divide(index) * (lu.plan.taped.x_stride - n) + index] *=
             __hiloint2double((1023 - exponent[u]) << 20, 0);
       }
     }
@@ -125,7 +125,7 @@ struct tile_entries {
 template <bool Rounded>
 __device__ void load_right_side(const tile_entries& tile, const smc_view& b, real* x) {
   tile.for_each(b, [&](int block, int entry) {
-    __pipeline_memcpy_async(x + block * tile.lu.shape.x_stride + entry,
+    __pipeline_memcpy_async(x + block * tile.lu.plan.taped.x_stride + entry,
                             tile.address(b, block, entry), sizeof(real));
   });
   __pipeline_commit();
@@ -137,12 +137,12 @@ __device__ void load_right_side(const tile_entries& tile, const smc_view& b, rea
 
 template <bool Rounded>
 __device__ void store_solution(const tile_entries& tile, const smc_lu_system& system, real* x) {
-  if (Rounded) tile.rescale(x, tile.lu.shape.n);
-  const int* home = table<int>(tile.lu, SMC_HOME_OF_COLUMN);
+  if (Rounded) tile.rescale(x, tile.lu.plan.n);
+  const int* home = tile.lu.plan.home_of_column;
   tile.for_each(system.x, [&](int block, int entry) {
     if (system.skip_rejected && tile.lu.rejected[tile.first_block + block]) return;
     *tile.address(system.x, block, entry) =
-        x[block * tile.lu.shape.x_stride + (home ? home[entry] : entry)];
+        x[block * tile.lu.plan.taped.x_stride + (home ? home[entry] : entry)];
   });
 }
 
@@ -156,31 +156,30 @@ __global__ void __launch_bounds__(4 * SMC_WARP, Steps * sizeof(Stored) <= 32 ? 8
   const unsigned turn = blockIdx.x * (blockDim.x / SMC_WARP) + warp;
   if (turn >= tiles) return;
   const int64_t index = system.backwards ? tiles - 1 - turn : turn;
-  const int64_t first_block = index * lu.shape.tile;
-  const tile_entries tile = {
-      lu, by_n, first_block,
-      static_cast<int>(min(int64_t{lu.shape.tile}, lu.blocks - first_block))};
+  const int64_t first_block = index * lu.plan.tile;
+  const tile_entries tile = {lu, by_n, first_block,
+                             static_cast<int>(min(int64_t{lu.plan.tile}, lu.blocks - first_block))};
 
-  const int lanes = lu.shape.solve_lanes;
+  const int lanes = lu.plan.taped.lanes;
   const int block = lane >> (__ffs(lanes) - 1);
   /* A lane past the end of the batch reads the first block's factors, and its result is dropped. */
-  const Stored* factors = static_cast<const Stored*>(lu.factors) + first_block * lu.shape.stream +
+  const Stored* factors = static_cast<const Stored*>(lu.factors) + first_block * lu.plan.tape +
                           (block < tile.blocks ? lane : 0) * packet<Stored>::size;
-  const uint4* words = table<uint4>(lu, SMC_SOLVE_STEPS) + (lane & (lanes - 1));
-  real* x = shared_reals() + warp * lu.shape.tile * lu.shape.x_stride;
-  char* own_x = reinterpret_cast<char*>(x + block * lu.shape.x_stride);
+  const uint4* words = read_as<uint4>(lu.plan.taped.program) + (lane & (lanes - 1));
+  real* x = shared_reals() + warp * lu.plan.tile * lu.plan.taped.x_stride;
+  char* own_x = reinterpret_cast<char*>(x + block * lu.plan.taped.x_stride);
 
   static_assert(2 * Steps <= SMC_SOLVE_READ_AHEAD);
   const factor_reader reader(__shfl_sync(full_warp, static_cast<int>(index), 0) <
-                             lu.shape.cached_tiles);
+                             lu.plan.taped.cached_tiles);
   chunk<Stored, Steps> even;
   chunk<Stored, Steps> odd;
-  even.load(reader, factors, words, lanes, lu.shape.solve_steps);
-  odd.load(reader, factors, words, lanes, lu.shape.solve_steps - Steps);
+  even.load(reader, factors, words, lanes, lu.plan.taped.steps);
+  odd.load(reader, factors, words, lanes, lu.plan.taped.steps - Steps);
   load_right_side<rounded>(tile, system.b, x);
   real sum = 0;
 #pragma unroll 1
-  for (int left = lu.shape.solve_steps;; left -= 2 * Steps) {
+  for (int left = lu.plan.taped.steps;; left -= 2 * Steps) {
     even.run(own_x, sum, left);
     if (left <= Steps) break;
     even.load(reader, factors, words, lanes, left - 2 * Steps);
@@ -193,16 +192,16 @@ __global__ void __launch_bounds__(4 * SMC_WARP, Steps * sizeof(Stored) <= 32 ? 8
 
 } // namespace
 
-SUNErrCode solve_streamed(const smc_exec* exec, const smc_lu& lu, const smc_lu_system& system) {
-  const int tiles = (lu.blocks - 1) / lu.shape.tile + 1;
+SUNErrCode solve_taped(const smc_exec* exec, const smc_lu& lu, const smc_lu_system& system) {
+  const int tiles = (lu.blocks - 1) / lu.plan.tile + 1;
   const launch_shape shape =
-      shape_for_warps(tiles, sizeof(real) * lu.shape.tile * lu.shape.x_stride);
+      shape_for_warps(tiles, sizeof(real) * lu.plan.tile * lu.plan.taped.x_stride);
   /* Few warps keep memory busy only by reading further ahead; many need the registers. */
-  const bool deep = lu.shape.few_solve_warps;
-  auto kernel = lu.shape.single
+  const bool deep = lu.plan.taped.few_warps;
+  auto kernel = lu.plan.single
                     ? (deep ? solve_kernel<float, 16> : solve_kernel<float, 8>)
                     : (deep ? solve_kernel<real, 16> : solve_kernel<real, 2 * packet<real>::size>);
-  return launch(exec, kernel, shape, lu, system, divisor(lu.shape.n), tiles);
+  return launch(exec, kernel, shape, lu, system, divisor(lu.plan.n), tiles);
 }
 
 } // namespace smc::lu

@@ -1,8 +1,8 @@
 /* The second factorisation, with pivoting, of the blocks that failed the safety test. */
-#ifndef SMC_BATCHLU_FALLBACK_H
-#define SMC_BATCHLU_FALLBACK_H
+#ifndef SMC_LU_FALLBACK_H
+#define SMC_LU_FALLBACK_H
 
-#include "solver/batchlu/sparse_pivoted.h"
+#include "lu/sparse_pivoted.h"
 
 /* A zeroed struct holds no blocks and no memory. */
 typedef struct smc_fallback {

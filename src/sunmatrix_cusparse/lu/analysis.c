@@ -1,4 +1,4 @@
-#include "solver/batchlu/analysis.h"
+#include "lu/analysis.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -9,7 +9,7 @@ enum { MAX_IDLE_ANALYSES = 8, MAX_IDLE_FILL = 1 << 19 };
 
 typedef struct plan_node {
   smc_plan_request request;
-  smc_plan plan;
+  smc_owned_plan plan;
   struct plan_node* next;
 } plan_node;
 
@@ -135,7 +135,7 @@ const smc_symbolic* smc_analysis_symbolic(const smc_analysis* analysis) {
   return &analysis->symbolic;
 }
 
-const smc_plan* smc_analysis_plan(smc_analysis* analysis, const smc_plan_request* request) {
+const smc_owned_plan* smc_analysis_plan(smc_analysis* analysis, const smc_plan_request* request) {
   pthread_mutex_lock(&lock);
   plan_node* node = analysis->plans;
   while (node && memcmp(&node->request, request, sizeof *request) != 0) node = node->next;

@@ -5,12 +5,12 @@
  * rank-one updates. Every entry gets its updates in pivot order, however the work is split. */
 #include <stdlib.h>
 
-#include "symbolic/plan.h"
+#include "lu/planners.h"
 
 typedef struct {
   const smc_symbolic* symbolic;
   const int* slot_of;
-  smc_plan* plan;
+  smc_owned_plan* owned;
   int zero_slot;
   int tail_begin; /* negative if the tail is larger than the block */
   int border_begin;
@@ -25,10 +25,6 @@ static int listed_pivots(const warp_planner* w, int i, int j) {
 static uint16_t slot_at(const warp_planner* w, int i, int j) {
   const int p = i < 0 || j < 0 ? SMC_NONE : smc_symbolic_find(w->symbolic, i, j);
   return (uint16_t)(p == SMC_NONE ? w->zero_slot : w->slot_of[p]);
-}
-
-static uint16_t* new_slots(const warp_planner* w, smc_plan_table table, int count) {
-  return smc_plan_new_table(w->plan, table, (size_t)count, sizeof(uint16_t));
 }
 
 /* Tasks are positions. An update needs l_ik and u_kj, a scaling its row's pivot, and an inversion
@@ -55,38 +51,37 @@ static int list_operations(const warp_planner* w, smc_operation* operations) {
 }
 
 static void encode_step(const warp_planner* w, const smc_operation* operation, smc_turn turn,
-                        uint16_t* step) {
+                        smc_warp_step* step) {
   int flags = (turn.loads ? SMC_LOADS : 0) | (turn.stores ? SMC_STORES : 0);
-  step[0] = (uint16_t)w->slot_of[operation->task];
+  step->target = (uint16_t)w->slot_of[operation->task];
   if (operation->needs[0] == SMC_NONE) {
     flags |= SMC_INVERTS;
   } else if (operation->needs[1] == SMC_NONE) {
     flags |= SMC_SCALES;
-    step[1] = (uint16_t)w->slot_of[operation->needs[0]];
+    step->left = (uint16_t)w->slot_of[operation->needs[0]];
   } else {
     flags |= SMC_UPDATES;
-    step[1] = (uint16_t)w->slot_of[operation->needs[0]];
-    step[2] = (uint16_t)w->slot_of[operation->needs[1]];
+    step->left = (uint16_t)w->slot_of[operation->needs[0]];
+    step->right = (uint16_t)w->slot_of[operation->needs[1]];
   }
-  step[3] = (uint16_t)flags;
+  step->flags = (uint16_t)flags;
 }
 
 static bool add_steps(const warp_planner* w) {
-  smc_plan_shape* shape = &w->plan->shape;
-  const int lanes = shape->factor_lanes;
+  smc_plan* plan = &w->owned->plan;
+  const int lanes = plan->warp.lanes;
   smc_operation* operations = calloc((size_t)list_operations(w, NULL) + 1, sizeof *operations);
   smc_schedule schedule = {0};
-  uint16_t* steps = NULL;
-  if (operations && smc_schedule_make(operations, list_operations(w, operations), shape->fill,
-                                      lanes, &schedule)) {
-    shape->factor_steps = (schedule.steps + SMC_STEP_GROUP - 1) / SMC_STEP_GROUP * SMC_STEP_GROUP;
+  smc_warp_step* steps = NULL;
+  if (operations &&
+      smc_schedule_make(operations, list_operations(w, operations), plan->fill, lanes, &schedule)) {
+    plan->warp.steps = (schedule.steps + SMC_STEP_GROUP - 1) / SMC_STEP_GROUP * SMC_STEP_GROUP;
     /* The kernel reads one group ahead. */
-    steps = new_slots(w, SMC_FACTOR_STEPS, 4 * (shape->factor_steps + SMC_STEP_GROUP) * lanes);
+    steps = SMC_NEW_TABLE(w->owned, warp.program, (plan->warp.steps + SMC_STEP_GROUP) * lanes);
   }
   for (size_t i = 0; steps && i < (size_t)schedule.steps * lanes; i++) {
     const smc_turn turn = schedule.turns[i];
-    if (turn.operation != SMC_NONE)
-      encode_step(w, &operations[turn.operation], turn, steps + 4 * i);
+    if (turn.operation != SMC_NONE) encode_step(w, &operations[turn.operation], turn, steps + i);
   }
   free(operations);
   free(schedule.turns);
@@ -95,11 +90,11 @@ static bool add_steps(const warp_planner* w) {
 
 static bool add_load_tables(const warp_planner* w) {
   const smc_symbolic* s = w->symbolic;
-  smc_plan_shape* shape = &w->plan->shape;
-  shape->empty_slots = w->zero_slot + 1 - s->entries;
-  uint16_t* entry_slot = new_slots(w, SMC_ENTRY_SLOT, s->entries);
-  uint16_t* pivot_slot = new_slots(w, SMC_PIVOT_SLOT, s->n);
-  uint16_t* empty = new_slots(w, SMC_EMPTY_SLOTS, shape->empty_slots);
+  smc_plan* plan = &w->owned->plan;
+  plan->warp.empty_count = w->zero_slot + 1 - s->entries;
+  uint16_t* entry_slot = SMC_NEW_TABLE(w->owned, warp.entry_slot, s->entries);
+  uint16_t* pivot_slot = SMC_NEW_TABLE(w->owned, warp.pivot_slot, s->n);
+  uint16_t* empty = SMC_NEW_TABLE(w->owned, warp.empty_slots, plan->warp.empty_count);
   enum { EMPTY, FILLED };
   char* state = calloc((size_t)w->zero_slot + 1, 1);
   bool* on_diagonal = calloc((size_t)s->fill, sizeof(bool));
@@ -125,11 +120,11 @@ static bool add_load_tables(const warp_planner* w) {
 
 /* Lane 8 r + c holds rows 4 i + r and columns 8 j + c of the tail, in register i * tail / 8 + j. */
 static bool add_tail_tables(const warp_planner* w) {
-  const int tail = w->plan->shape.tail;
-  const int border = w->plan->shape.border;
+  const int tail = w->owned->plan.warp.tail;
+  const int border = w->owned->plan.warp.border;
   /* The kernel reads one pivot ahead. */
-  uint16_t* borders = new_slots(w, SMC_BORDER_SLOTS, (border + 1) * SMC_BORDER_STRIDE);
-  uint16_t* slots = new_slots(w, SMC_TAIL_SLOTS, tail * tail);
+  uint16_t* borders = SMC_NEW_TABLE(w->owned, warp.border_slots, (border + 1) * SMC_BORDER_STRIDE);
+  uint16_t* slots = SMC_NEW_TABLE(w->owned, warp.tail_slots, tail * tail);
   if (!borders || !slots) return false;
   for (int i = 0; i < tail; i++) {
     for (int j = 0; j < tail; j++) {
@@ -153,8 +148,8 @@ static bool add_tail_tables(const warp_planner* w) {
 
 static bool add_growth_pairs(const warp_planner* w) {
   const smc_symbolic* s = w->symbolic;
-  uint16_t* start = new_slots(w, SMC_GROWTH_START, s->n + 1);
-  uint16_t* pairs = new_slots(w, SMC_GROWTH_PAIRS, s->fill);
+  uint16_t* start = SMC_NEW_TABLE(w->owned, warp.growth_start, s->n + 1);
+  uint16_t* pairs = SMC_NEW_TABLE(w->owned, warp.growth_pairs, s->fill);
   if (!start || !pairs) return false;
   for (int k = 0; k < s->n; k++) {
     start[k + 1] = start[k];
@@ -168,12 +163,13 @@ static bool add_growth_pairs(const warp_planner* w) {
   return true;
 }
 
-bool smc_plan_warp_factor(const smc_symbolic* symbolic, const int* slot_of, smc_plan* plan) {
+bool smc_plan_warp_factor(const smc_symbolic* symbolic, const int* slot_of, smc_owned_plan* owned) {
   const warp_planner w = {.symbolic = symbolic,
                           .slot_of = slot_of,
-                          .plan = plan,
-                          .zero_slot = plan->shape.stream,
-                          .tail_begin = symbolic->n - plan->shape.tail,
-                          .border_begin = symbolic->n - plan->shape.tail - plan->shape.border};
+                          .owned = owned,
+                          .zero_slot = owned->plan.tape,
+                          .tail_begin = symbolic->n - owned->plan.warp.tail,
+                          .border_begin =
+                              symbolic->n - owned->plan.warp.tail - owned->plan.warp.border};
   return add_load_tables(&w) && add_steps(&w) && add_tail_tables(&w) && add_growth_pairs(&w);
 }

@@ -1,4 +1,4 @@
-#include "symbolic/schedule.h"
+#include "lu/schedule.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "solver/batchlu/fallback.h"
+#include "lu/fallback.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
  * A listed operation is dear but skips zeros; the border and the tail are cheap but dense. */
 #include <math.h>
 
-#include "symbolic/plan.h"
+#include "lu/planners.h"
 
 enum {
   MAX_WARP_BYTES = 56 * 1024,   /* beyond this, too few warps are resident to hide latency */
@@ -86,10 +86,10 @@ static int lanes_without_tail(const smc_plan_request* request, int block_bytes) 
 }
 
 bool smc_plan_choose_warp(const smc_symbolic* symbolic, const smc_plan_request* request,
-                          smc_plan_shape* shape) {
-  /* The stream, a slot that stays zero, each pivot's first value, and two exponents a row. */
+                          smc_plan* plan) {
+  /* The tape, a slot that stays zero, each pivot's first value, and two exponents a row. */
   const int exponent_reals = 2 * symbolic->n * (int)sizeof(int) / request->real_bytes;
-  const int reals = shape->stream + 1 + symbolic->n + (shape->single ? exponent_reals : 0);
+  const int reals = plan->tape + 1 + symbolic->n + (plan->single ? exponent_reals : 0);
   const int bytes = reals * request->real_bytes;
   if (bytes > MAX_WARP_BYTES || bytes > request->machine.shared_per_block) return false;
 
@@ -100,9 +100,9 @@ bool smc_plan_choose_warp(const smc_symbolic* symbolic, const smc_plan_request* 
     if (candidate.cost < best.cost) best = candidate;
   }
   if (best.operations > MAX_LISTED_OPERATIONS) return false;
-  shape->tail = best.tail;
-  shape->border = best.border;
-  shape->factor_lanes = best.tail ? SMC_WARP : lanes_without_tail(request, bytes);
-  shape->work_stride = smc_plan_skewed_stride(reals, shape->factor_lanes);
+  plan->warp.tail = best.tail;
+  plan->warp.border = best.border;
+  plan->warp.lanes = best.tail ? SMC_WARP : lanes_without_tail(request, bytes);
+  plan->warp.work_stride = smc_plan_skewed_stride(reals, plan->warp.lanes);
   return true;
 }

@@ -3,8 +3,8 @@
  * The backward error of any LU is bounded by a multiple of eps |L||U|. On the diagonal that product
  * is the pivot plus growth_k = sum over j < k of |l_kj u_jk|. Scaling a row or a column scales
  * growth_k, a_kk and the pivot alike, so their ratios do not depend on the block's units. */
-#ifndef SMC_BATCHLU_SAFETY_H
-#define SMC_BATCHLU_SAFETY_H
+#ifndef SMC_LU_SAFETY_H
+#define SMC_LU_SAFETY_H
 
 #include <stdbool.h>
 

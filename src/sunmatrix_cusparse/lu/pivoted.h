@@ -2,11 +2,11 @@
  * thread block on the device, a single thread on the host.
  *
  * The block's space holds its n x n factors by columns, then its entries, for refinement. */
-#ifndef SMC_BATCHLU_PIVOTED_H
-#define SMC_BATCHLU_PIVOTED_H
+#ifndef SMC_LU_PIVOTED_H
+#define SMC_LU_PIVOTED_H
 
-#include "solver/batchlu/kernels.h"
-#include "solver/batchlu/safety.h"
+#include "lu/kernels.h"
+#include "lu/safety.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `i` is declared */
 #ifdef __CUDACC__

@@ -1,9 +1,9 @@
 /* Rejected blocks that are too large to factor as dense matrices: KLU takes them, on the host. */
-#ifndef SMC_BATCHLU_SPARSE_PIVOTED_H
-#define SMC_BATCHLU_SPARSE_PIVOTED_H
+#ifndef SMC_LU_SPARSE_PIVOTED_H
+#define SMC_LU_SPARSE_PIVOTED_H
 
+#include "lu/kernels.h"
 #include "matrix/pattern.h"
-#include "solver/batchlu/kernels.h"
 
 typedef struct smc_sparse_pivoted smc_sparse_pivoted;
 

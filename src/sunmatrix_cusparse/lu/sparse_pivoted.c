@@ -1,12 +1,12 @@
 /* KLU reads our rows as columns, so it factors the transpose and solves with klu_tsolve. */
-#include "solver/batchlu/sparse_pivoted.h"
+#include "lu/sparse_pivoted.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include <klu.h>
 
-#include "solver/batchlu/safety.h"
+#include "lu/safety.h"
 
 typedef struct {
   klu_numeric* numeric; /* NULL if the block is singular */

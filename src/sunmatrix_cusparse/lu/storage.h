@@ -1,9 +1,9 @@
 /* The memory of a batch's factors, laid out for a plan. */
-#ifndef SMC_BATCHLU_STORAGE_H
-#define SMC_BATCHLU_STORAGE_H
+#ifndef SMC_LU_STORAGE_H
+#define SMC_LU_STORAGE_H
 
-#include "solver/batchlu/analysis.h"
-#include "solver/batchlu/kernels.h"
+#include "lu/analysis.h"
+#include "lu/kernels.h"
 
 /* A zeroed struct holds nothing. */
 typedef struct smc_lu_storage {

@@ -1,9 +1,9 @@
 /* What the batched LU solver asks of a back end. */
-#ifndef SMC_BATCHLU_KERNELS_H
-#define SMC_BATCHLU_KERNELS_H
+#ifndef SMC_LU_KERNELS_H
+#define SMC_LU_KERNELS_H
 
 #include "backend.h"
-#include "symbolic/plan.h"
+#include "lu/plan.h"
 #include "vector/vector.h"
 
 #ifdef __cplusplus
@@ -23,8 +23,7 @@ typedef struct smc_lu_input {
 
 /* The factors of a batch. Pointers are into the back end's memory. */
 typedef struct smc_lu {
-  smc_plan_shape shape;
-  const void* table[SMC_PLAN_TABLES];
+  smc_plan plan;
   const smc_symbolic* symbolic; /* on the host */
   int blocks;
   void* factors;
@@ -66,7 +65,7 @@ typedef struct smc_pivoted {
 
 struct smc_lu_kernels {
   SUNErrCode (*describe)(const smc_exec* exec, smc_machine* machine);
-  smc_lu_sizes (*sizes)(const smc_plan_shape* shape, int blocks);
+  smc_lu_sizes (*sizes)(const smc_plan* plan, int blocks);
   /* Also compares the input's pattern with the analysed one. Waits. */
   SUNErrCode (*factor)(const smc_exec* exec, const smc_lu* lu, const smc_lu_input* input,
                        smc_lu_outcome* outcome);

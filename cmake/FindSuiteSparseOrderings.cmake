@@ -1,4 +1,4 @@
-# Finds SuiteSparse's AMD, BTF and KLU, which not every distribution describes to CMake.
+# Finds SuiteSparse's AMD, BTF, KLU and CXSparse, which not every distribution describes to CMake.
 # Looks beside SUNDIALS too. Defines the target sunmatrix_cusparse::suitesparse.
 
 set(_smc_hints ${SUITESPARSE_ROOT} ${SUNDIALS_ROOT} $ENV{SUNDIALS_ROOT} ${_smc_suitesparse_hint})
@@ -6,7 +6,7 @@ find_path(SUITESPARSE_INCLUDE_DIR klu.h HINTS ${_smc_hints}
           PATH_SUFFIXES include/suitesparse suitesparse include)
 set(_smc_variables)
 set(_smc_libraries)
-foreach(_smc_name klu btf amd colamd suitesparseconfig)
+foreach(_smc_name klu cxsparse btf amd colamd suitesparseconfig)
   find_library(SUITESPARSE_${_smc_name}_LIBRARY ${_smc_name} HINTS ${_smc_hints} PATH_SUFFIXES lib lib64)
   list(APPEND _smc_variables SUITESPARSE_${_smc_name}_LIBRARY)
   list(APPEND _smc_libraries ${SUITESPARSE_${_smc_name}_LIBRARY})

@@ -1,14 +1,36 @@
 /* A direct solver for CSR and block-CSR matrices, on the device or the host.
  *
  * Setup analyses the blocks' shared pattern when it is new, and factors every block with the pivots
- * of that analysis. Each block's factors are tested for growth, in a way that does not depend on
- * its row or column scaling, and only those that fail are factored again with partial pivoting.
- * Setup waits for the matrix's stream. It returns SUNLS_LUFACT_FAIL if a block is singular or not
- * finite, and a negative code after reporting any other fault. A later Setup starts afresh.
+ * of that analysis. It then measures each block's growth, which no scaling of its rows or columns
+ * changes. With slight growth the factors are trusted. With more, each solution of that block is
+ * checked against a copy of the block, and refined. With still more, the block gets pivots of its
+ * own, and its solutions are checked too. If that happens to many blocks, new shared pivots are
+ * chosen from the values. Setup waits for the matrix's stream. It returns SUNLS_LUFACT_FAIL if a
+ * block is singular or not finite, and a negative code after reporting any other fault.
  *
- * Solve uses the factors of the last Setup, leaves b unchanged unless it is x, ignores the
- * tolerance, allocates nothing and does not wait. If that Setup found failed blocks, Solve returns
- * SUNLS_LUFACT_FAIL with NaN in their part of x and the solution in the rest. */
+ * Solve uses the factors of the last Setup, leaves b unchanged unless it is x, and ignores the
+ * tolerance. If all blocks are trusted, it does not wait; otherwise it does. It allocates only if a
+ * check fails. When it succeeds, each block's componentwise backward error,
+ *
+ *     the largest |b - A x|_i / (|A| |x| + |b|)_i,
+ *
+ * is at most 1e-10, or 1e-5 with single-precision factors. If a block failed in Setup, or no such
+ * solution is found, Solve returns SUNLS_LUFACT_FAIL with NaN in that block's part of x and the
+ * solution in the rest. The block stays failed until the next Setup.
+ *
+ * What can be missed:
+ * - A trusted block is not checked. If large terms of its solution cancel to six digits or more, a
+ *   row of small unknowns can exceed the bound, as it can under LAPACK. _SetCheckAllBlocks ends
+ * that.
+ * - In a checked block, a row with b_i = 0 is held to the bound relative to the largest unknown, if
+ *   it cannot be held to it otherwise. Under an integrator, so is every row.
+ * - A singular block is found by a pivot that cancels to 12 digits. In a very large block, rounding
+ *   can leave more than that. The solution is then huge, although its backward error is small.
+ * - Under CVODE, IDA and ARKODE, a block that is singular only to rounding error does not fail
+ * after the first Solve. Their Newton iteration copes with it, and a conserved total makes I -
+ * gamma J such a block at long steps. The solver knows them by their calls of
+ * SUNLinSolSetScalingVectors after SUNLinSolInitialize, so a solver of yours that wraps this one
+ * should pass both on. */
 #ifndef SUNLINSOL_BATCHLU_H
 #define SUNLINSOL_BATCHLU_H
 
@@ -27,15 +49,20 @@ extern "C" {
 SUNMATRIX_CUSPARSE_EXPORT SUNLinearSolver SUNLinSol_BatchLU(N_Vector y, SUNMatrix A,
                                                             SUNContext sunctx);
 
-/* From the next Setup on, stores the factors of the equilibrated blocks in single precision. Solves
+/* From the next Setup on, stores the factors in single precision, scaled to fit its range. Solves
  * then move half the bytes and are accurate to about 1e-7, which is enough for Newton iterations.
- * Arithmetic stays in sunrealtype. Blocks too large for a GPU's shared memory, and batches of under
- * four blocks on the host, keep full precision. Off by default. */
+ * Arithmetic stays in sunrealtype. Blocks too large for a GPU's shared memory keep full
+ * precision. Off by default. */
 SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNLinSol_BatchLU_SetSinglePrecisionFactors(SUNLinearSolver S,
                                                                                  sunbooleantype on);
 
-/* The number of singular or non-finite blocks in the last Setup, and the zero-based indices of the
- * first `capacity` of them, ascending, in the host array `blocks` (NULL if capacity is 0).
+/* From the next Setup on, trusts no block: every solution is checked. That keeps a copy of the
+ * values, and makes Solve about three times slower. Off by default. */
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNLinSol_BatchLU_SetCheckAllBlocks(SUNLinearSolver S,
+                                                                         sunbooleantype on);
+
+/* The number of blocks that have failed in or since the last Setup, and the zero-based indices of
+ * the first `capacity` of them, ascending, in the host array `blocks` (NULL if capacity is 0).
  * SUNLinSolLastFlag gives the last call's return code. */
 SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNLinSol_BatchLU_GetFailedBlocks(SUNLinearSolver S,
                                                                        int* count, int* blocks,
@@ -44,7 +71,8 @@ SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNLinSol_BatchLU_GetFailedBlocks(SUNLinear
 /* Entries of L+U in one block; 0 before the first Setup. */
 SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNLinSol_BatchLU_GetFill(SUNLinearSolver S, long* entries);
 
-/* Bytes that the solver holds where the matrix lives: factors, tables and fallback space. */
+/* Bytes that the solver holds where the matrix lives: factors, tables, and the copies of checked
+ * blocks. The factors of blocks with pivots of their own are on the host, and not counted. */
 SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNLinSol_BatchLU_GetMemory(SUNLinearSolver S, size_t* bytes);
 
 /* How often this solver has taken up a new pattern or new pivots. */
@@ -68,8 +96,11 @@ SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNLinSol_BatchLU_GetNumFallbacks(SUNLinear
  * ScaleAddI and no saved Jacobian. A is zeroed before each call of jac, as usual, and its pattern
  * must hold the diagonal. ARKODE's mass matrix must be the identity.
  *
- * A stands for I - gamma J until one of the library's operations writes its values. To use it for
- * another system, call SUNMatZero before filling it through SUNMatrix_cuSparse_Data. */
+ * A stands for I - gamma J until one of the library's operations writes its values. Only the raw
+ * arrays show J: SUNMatrix_cuSparse_Data, _CopyFromDevice, the descriptors and the checker. A copy
+ * of A gets I - gamma J. Any other operation first forms that in A, so the next step evaluates J
+ * again. To use A for another system, call SUNMatZero before filling it through
+ * SUNMatrix_cuSparse_Data. */
 typedef int (*SUNLinSol_BatchLU_JacFn)(sunrealtype t, N_Vector y, N_Vector fy, SUNMatrix J,
                                        void* user_data, N_Vector tmp1, N_Vector tmp2,
                                        N_Vector tmp3);

@@ -210,7 +210,7 @@ SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNMatScaleAdd_cuSparse(sunrealtype c, SUNM
 SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNMatScaleAddI_cuSparse(sunrealtype c, SUNMatrix A);
 
 /* Checks the pattern for Matvec, which otherwise does so itself. To run at cuSPARSE's speed, a CSR
- * matrix on the GPU that has a fixed pattern or over 65,536 entries is checked again only after a
+ * matrix on the GPU that has a fixed pattern is checked again only after a
  * call that writes or hands out its index arrays: after writing them through a pointer obtained
  * earlier, call this. */
 SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNMatMatvecSetup_cuSparse(SUNMatrix A);

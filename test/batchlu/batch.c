@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include <sundials/sundials_dense.h>
+#include <sundials/sundials_logger.h>
 
 bool dense_rule(int row, int column, int n) {
   return row < n && column < n;
@@ -135,9 +136,8 @@ int batch_solve(batch* problem) {
   return status;
 }
 
-double batch_block_error(const batch* problem, int block) {
+static double error_of(const batch* problem, int block, const sunrealtype* x) {
   const sunrealtype* values = problem->values + (int64_t)block * problem->nnz;
-  const sunrealtype* x = problem->solution + (int64_t)block * problem->n;
   double worst = 0;
   for (int i = 0; i < problem->n; i++) {
     long double residual = problem->rhs[(int64_t)block * problem->n + i];
@@ -151,6 +151,10 @@ double batch_block_error(const batch* problem, int block) {
     if (residual != 0) worst = fmax(worst, (double)(fabsl(residual) / size));
   }
   return worst;
+}
+
+double batch_block_error(const batch* problem, int block) {
+  return error_of(problem, block, problem->solution + (int64_t)block * problem->n);
 }
 
 void batch_check_errors(const batch* problem, double tolerance) {
@@ -168,27 +172,71 @@ void batch_check_solves(batch* problem, double tolerance) {
   batch_check_errors(problem, tolerance);
 }
 
-void batch_check_against_dense_lu(const batch* problem, int block, double tolerance) {
+/* By partial pivoting, as LAPACK's getrf does it. NaN if that meets a zero pivot. */
+static sunrealtype* dense_solution(const batch* problem, int block) {
   const int n = problem->n;
   sunrealtype** dense = SUNDlsMat_newDenseMat(n, n);
   sunindextype* pivots = test_zeroed((size_t)n, sizeof *pivots);
-  sunrealtype* expected = test_zeroed((size_t)n, sizeof *expected);
+  sunrealtype* x = test_zeroed((size_t)n, sizeof *x);
   CHECK(dense != NULL);
   for (int i = 0; i < n; i++) {
     for (int j = 0; j < n; j++) dense[j][i] = 0;
     for (int e = problem->rowptrs[i]; e < problem->rowptrs[i + 1]; e++) {
       dense[problem->colind[e]][i] = problem->values[(int64_t)block * problem->nnz + e];
     }
-    expected[i] = problem->rhs[(int64_t)block * n + i];
+    x[i] = problem->rhs[(int64_t)block * n + i];
   }
-  CHECK_OK(SUNDlsMat_denseGETRF(dense, n, n, pivots));
-  SUNDlsMat_denseGETRS(dense, n, pivots, expected);
-  for (int i = 0; i < n; i++) {
-    CHECK_CLOSE(problem->solution[(int64_t)block * n + i], expected[i], tolerance);
+  if (SUNDlsMat_denseGETRF(dense, n, n, pivots) == 0) {
+    SUNDlsMat_denseGETRS(dense, n, pivots, x);
+  } else {
+    for (int i = 0; i < n; i++) x[i] = NAN;
   }
   SUNDlsMat_destroyMat(dense);
   free(pivots);
+  return x;
+}
+
+void batch_check_against_dense_lu(const batch* problem, int block, double tolerance) {
+  sunrealtype* expected = dense_solution(problem, block);
+  for (int i = 0; i < problem->n; i++) {
+    CHECK_CLOSE(problem->solution[(int64_t)block * problem->n + i], expected[i], tolerance);
+  }
   free(expected);
+}
+
+double batch_excess(const batch* problem, int block, double promised) {
+  const double error = batch_block_error(problem, block);
+  if (!(error > promised)) return error / promised;
+  sunrealtype* x = dense_solution(problem, block);
+  const double dense_error = error_of(problem, block, x);
+  free(x);
+  return error / (isnan(dense_error) ? 1 : fmax(promised, dense_error));
+}
+
+int batch_check_promise(batch* problem, double promised) {
+  CHECK(batch_setup(problem) >= 0);
+  const int status = batch_solve(problem);
+  int count = 0;
+  int* failed = test_zeroed((size_t)problem->blocks, sizeof(int));
+  CHECK_OK(SUNLinSol_BatchLU_GetFailedBlocks(problem->solver, &count, failed, problem->blocks));
+  CHECK_EQ(status, count ? SUNLS_LUFACT_FAIL : SUN_SUCCESS);
+  for (int block = 0, next = 0; block < problem->blocks; block++) {
+    if (next < count && failed[next] == block) {
+      CHECK(isnan(problem->solution[(int64_t)failed[next++] * problem->n]));
+    } else {
+      CHECK_MSG(batch_excess(problem, block, promised) <= 1,
+                "block %d of %d (%d rows) has backward error %g", block, problem->blocks, problem->n,
+                batch_block_error(problem, block));
+    }
+  }
+  free(failed);
+  return count;
+}
+
+void batch_silence_warnings(void) {
+  SUNLogger logger = NULL;
+  CHECK_OK(SUNContext_GetLogger(test_context(), &logger));
+  CHECK_OK(SUNLogger_SetWarningFilename(logger, "/dev/null"));
 }
 
 long batch_count(const batch* problem, SUNErrCode (*getter)(SUNLinearSolver, long*)) {

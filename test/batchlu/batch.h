@@ -13,6 +13,10 @@
 /* "To rounding error", with room for sums over a few hundred terms. */
 #define ROUNDING (500 * SUN_UNIT_ROUNDOFF)
 
+/* The backward errors that the solver's header promises. */
+#define PROMISED_IN_SINGLE 1e-5
+#define PROMISED (sizeof(sunrealtype) == sizeof(double) ? 1e-10 : PROMISED_IN_SINGLE)
+
 typedef struct {
   int blocks, n, nnz;
   int* rowptrs;
@@ -58,6 +62,15 @@ void batch_check_errors(const batch* problem, double tolerance);
 void batch_check_solves(batch* problem, double tolerance);
 
 void batch_check_against_dense_lu(const batch* problem, int block, double tolerance);
+
+/* The block's backward error over the promised one, or over that of dense LU if that is larger. */
+double batch_excess(const batch* problem, int block, double promised);
+
+/* Setup and Solve. Each block must be reported, or have no excess. Gives the number reported. */
+int batch_check_promise(batch* problem, double promised);
+
+/* For cases that expect failed blocks. */
+void batch_silence_warnings(void);
 
 long batch_count(const batch* problem, SUNErrCode (*getter)(SUNLinearSolver, long*));
 

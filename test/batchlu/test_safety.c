@@ -7,7 +7,7 @@ enum { DECADES = sizeof(sunrealtype) == sizeof(double) ? 20 : 6 };
 
 static const sunrealtype tiny = SUN_RCONST(1e-20);
 
-/* One size for each factor kernel, and both fallbacks. */
+/* Sizes for each factor kernel. */
 static const int sizes[] = {2, 9, 22, 54, 100, 180, 260};
 #define SIZES ((int)(sizeof sizes / sizeof *sizes))
 
@@ -118,7 +118,8 @@ TEST(a_failed_block_is_named_and_the_next_setup_starts_afresh) {
   *entry = 1;
   batch_check_solves(&problem, ROUNDING);
   CHECK_OK(SUNLinSol_BatchLU_GetMemory(problem.solver, &bytes[2]));
-  CHECK(bytes[1] > bytes[0] && bytes[2] == bytes[0]);
+  CHECK(bytes[1] == bytes[0] && bytes[2] == bytes[0]);
+  CHECK_EQ(fallbacks(&problem), 0);
   int count = -1;
   CHECK_OK(SUNLinSol_BatchLU_GetFailedBlocks(problem.solver, &count, NULL, 0));
   CHECK_EQ(count, 0);

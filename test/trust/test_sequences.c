@@ -8,7 +8,6 @@
 #include <sundials/sundials_logger.h>
 #include <sunlinsol/sunlinsol_batchlu.h>
 
-#include "lu/safety.h"
 #include "matrix/sample.h"
 
 enum { SEQUENCES = 40, STEPS = 50, MOST_BLOCKS = 40, MOST_ROWS = 24 };
@@ -152,8 +151,8 @@ static double smallest_pivot(sample a, int block) {
   return smallest;
 }
 
-/* Solves with b = 1, and holds clearly regular blocks to the backward error that the growth test
- * allows. */
+/* Solves with b = 1, and holds clearly regular blocks to the backward error that the header
+ * promises. */
 static void solve(const world* w, const subject* s) {
   const sample a = active_part(w, s);
   int regular = 1;
@@ -182,7 +181,7 @@ static void solve(const world* w, const subject* s) {
       residual = fmax(residual, fabs(sum));
       size = fmax(size, magnitude);
     }
-    CHECK_CLOSE(residual / size, 0, 4 * SMC_MAX_GROWTH * SUN_UNIT_ROUNDOFF);
+    CHECK_CLOSE(residual / size, 0, sizeof(sunrealtype) == sizeof(double) ? 1e-10 : 1e-5);
   }
 }
 

@@ -84,7 +84,7 @@ static void write_compressed(const snapshot* copy, SUNMatrix S) {
 
 SUNErrCode SUNMatrix_cuSparse_ToSparse(SUNMatrix A, SUNMatrix S) {
   smc_matrix* matrix = NULL;
-  SMC_TRY(smc_matrix_get(A, &matrix));
+  SMC_TRY(smc_matrix_get_formed(A, &matrix));
   SMC_TRY(smc_check_host_matrix(A->sunctx, S, SUNMATRIX_SPARSE));
   SMC_TRY(check_shape(matrix, SM_ROWS_S(S), SM_COLUMNS_S(S)));
   /* CSC is the CSR of the transpose. */
@@ -99,7 +99,7 @@ SUNErrCode SUNMatrix_cuSparse_ToSparse(SUNMatrix A, SUNMatrix S) {
 
 SUNErrCode SUNMatrix_cuSparse_ToDense(SUNMatrix A, SUNMatrix D) {
   smc_matrix* matrix = NULL;
-  SMC_TRY(smc_matrix_get(A, &matrix));
+  SMC_TRY(smc_matrix_get_formed(A, &matrix));
   SMC_TRY(smc_check_host_matrix(A->sunctx, D, SUNMATRIX_DENSE));
   SMC_TRY(check_shape(matrix, SM_ROWS_D(D), SM_COLUMNS_D(D)));
   snapshot copy;
@@ -145,7 +145,7 @@ static SUNErrCode write_triplets(const snapshot* copy, int* count, int* rows, in
 SUNErrCode SUNMatrix_cuSparse_ToTriplets(SUNMatrix A, int* count, int* rows, int* columns,
                                          sunrealtype* values) {
   smc_matrix* matrix = NULL;
-  SMC_TRY(smc_matrix_get(A, &matrix));
+  SMC_TRY(smc_matrix_get_formed(A, &matrix));
   if (!count) return SMC_FAIL(A->sunctx, SUN_ERR_ARG_CORRUPT, "count is NULL");
   snapshot copy;
   SUNErrCode status = take_snapshot(matrix, SUNFALSE, &copy);

@@ -44,7 +44,7 @@ static SUNErrCode multiply_one_by_one(smc_matrix* a, int count, const sunrealtyp
 SUNErrCode SUNMatrix_cuSparse_MultiplyVectors(SUNMatrix A, int count, const sunrealtype* X,
                                               sunrealtype* Y) {
   smc_matrix* a = NULL;
-  SMC_TRY(smc_matrix_get(A, &a));
+  SMC_TRY(smc_matrix_get_formed(A, &a));
   if (count < 1) {
     return SMC_FAIL(A->sunctx, SUN_ERR_ARG_OUTOFRANGE, "count is %d; it must be at least 1", count);
   }

@@ -118,8 +118,8 @@ SUNErrCode SUNMatrix_cuSparse_Multiply(SUNMatrix A, SUNMatrix B, SUNMatrix* C,
   smc_matrix* a = NULL;
   smc_matrix* b = NULL;
   smc_matrix* c = NULL;
-  SMC_TRY(smc_matrix_get(A, &a));
-  SMC_TRY(smc_matrix_get(B, &b));
+  SMC_TRY(smc_matrix_get_formed(A, &a));
+  SMC_TRY(smc_matrix_get_formed(B, &b));
   if (!C) return SMC_FAIL(A->sunctx, SUN_ERR_ARG_CORRUPT, "the pointer for the result is NULL");
   if (*C) SMC_TRY(smc_matrix_get(*C, &c));
   SMC_TRY(check_shapes(a, b, c));

@@ -71,7 +71,7 @@ static SUNErrCode select_entries(const smc_matrix* matrix, const smc_pattern* pa
 static SUNErrCode begin(SUNMatrix A, SUNMatrix* result, smc_matrix** matrix, smc_pattern* pattern) {
   *pattern = (smc_pattern){0};
   SMC_TRY(smc_clear_result(A ? A->sunctx : NULL, result));
-  SMC_TRY(smc_matrix_get(A, matrix));
+  SMC_TRY(smc_matrix_get_formed(A, matrix));
   return smc_pattern_fetch(*matrix, pattern);
 }
 

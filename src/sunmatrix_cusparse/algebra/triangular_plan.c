@@ -178,7 +178,7 @@ SUNErrCode SUNMatrix_cuSparse_TriangularSetup(SUNMatrix A, int options, int coun
                                               SUNTriangularPlan* plan) {
   smc_matrix* matrix = NULL;
   if (plan && *plan) (*plan)->ready = SUNFALSE;
-  SMC_TRY(smc_matrix_get(A, &matrix));
+  SMC_TRY(smc_matrix_get_formed(A, &matrix));
   if (!plan) return SMC_FAIL(A->sunctx, SUN_ERR_ARG_CORRUPT, "the pointer for the plan is NULL");
   SMC_TRY(check_request(matrix, options, count));
   SUNTriangularPlan self = *plan ? *plan : calloc(1, sizeof *self);

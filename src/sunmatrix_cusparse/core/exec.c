@@ -3,6 +3,7 @@
 #include <sunmemory/sunmemory_batch.h>
 
 #include "backend.h"
+#include "vector/kernels.h"
 
 const smc_backend* smc_backend_of(SUNMemoryType type) {
   return smc_is_device_type(type) ? &smc_cuda_backend : &smc_host_backend;
@@ -83,6 +84,10 @@ SUNErrCode smc_download(const smc_exec* exec, void* target, const void* source, 
 SUNErrCode smc_copy(const smc_exec* exec, void* target, const void* source, size_t bytes) {
   if (bytes == 0 || target == source) return SUN_SUCCESS;
   return exec->backend->memory->copy(exec, target, source, bytes);
+}
+
+SUNErrCode smc_copy_blocks(const smc_exec* exec, smc_block_copy copy) {
+  return copy.count ? exec->backend->vector->copy_blocks(exec, &copy) : SUN_SUCCESS;
 }
 
 SUNErrCode smc_zero(const smc_exec* exec, void* target, size_t bytes) {

@@ -2,21 +2,21 @@
 #ifndef SMC_CUDA_LU_CUH
 #define SMC_CUDA_LU_CUH
 
+#include "cuda/comparison.cuh"
 #include "cuda/launch.cuh"
 #include "lu/kernels.h"
-#include "lu/safety.h"
 
 namespace smc::lu {
 
 using real = sunrealtype;
 
-/* The launchers. The factor kernels write `outcome`, which is in pinned host memory. */
-SUNErrCode factor_by_warps(const smc_exec* exec, const smc_lu& lu, const smc_lu_input& input,
+/* The launchers. The factor kernels write `outcome`, which is NULL or in pinned host memory. */
+SUNErrCode factor_by_warps(const smc_exec* exec, const smc_lu_arrays& lu, const smc_factor_job& job,
                            smc_lu_outcome* outcome);
-SUNErrCode factor_by_thread_blocks(const smc_exec* exec, const smc_lu& lu,
-                                   const smc_lu_input& input, smc_lu_outcome* outcome);
-SUNErrCode solve_taped(const smc_exec* exec, const smc_lu& lu, const smc_lu_system& system);
-SUNErrCode solve_gathered(const smc_exec* exec, const smc_lu& lu, const smc_lu_system& system);
+SUNErrCode factor_by_thread_blocks(const smc_exec* exec, const smc_lu_arrays& lu,
+                                   const smc_factor_job& job, smc_lu_outcome* outcome);
+SUNErrCode solve_taped(const smc_exec* exec, const smc_lu_arrays& lu, const smc_solve_job& job);
+SUNErrCode solve_gathered(const smc_exec* exec, const smc_lu_arrays& lu, const smc_solve_job& job);
 
 /* For kernels whose warps are independent. Warps that need much shared memory, or that are few,
  * spread best as thread blocks of their own. */
@@ -49,16 +49,26 @@ template <class Stored> struct alignas(SMC_PACKET_BYTES) packet {
 };
 
 /* The whole grid compares the user's index arrays with the analysed ones. */
-__device__ inline void check_pattern(const smc_lu& lu, const smc_lu_input& input,
-                                     smc_lu_outcome* outcome) {
-  const int rows = lu.plan.n + 1;
-  const int64_t threads = static_cast<int64_t>(gridDim.x) * blockDim.x;
-  for (int64_t i = static_cast<int64_t>(blockIdx.x) * blockDim.x + threadIdx.x;
-       i < rows + lu.plan.entries; i += threads) {
-    const int index = i < rows ? input.rowptrs[i] : input.colind[i - rows];
-    if (index != input.analysed[i]) outcome->pattern_changed = 1;
-  }
+__device__ inline void check_pattern(const smc_factor_job& job, smc_lu_outcome* outcome) {
+  if (job.pattern.rowptrs && thread_sees_difference<1>(job.pattern)) outcome->pattern_changed = 1;
 }
+
+__device__ inline void post_state(const smc_lu_arrays& lu, int block, int state,
+                                  smc_lu_outcome* outcome) {
+  lu.states[block] = static_cast<unsigned char>(state);
+  if (state != SMC_SOUND && outcome) outcome->any_unsound = 1;
+}
+
+/* What a thread has found among its share of a block's pivots. */
+struct findings {
+  int state = SMC_SOUND;
+  bool extreme = false; /* a pivot is too near the ends of float's range */
+
+  __device__ void judge(const smc_bounds& bounds, real growth, real first, real inverse) {
+    state |= smc_pivot_verdict(&bounds, growth, first, inverse);
+    extreme |= !(smc_abs(inverse) > real(0x1p-60) && smc_abs(inverse) < real(0x1p60));
+  }
+};
 
 } // namespace smc::lu
 

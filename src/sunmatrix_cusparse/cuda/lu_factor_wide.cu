@@ -8,16 +8,41 @@
 namespace smc::lu {
 namespace {
 
-__device__ real input_value(const smc_lu& lu, const smc_lu_input& input, int position) {
-  const int source = __ldg(lu.plan.wide.source + position);
-  if (source == SMC_NONE) return 0;
-  return fma(input.scale, __ldg(input.values + int64_t{blockIdx.x} * input.stride + source / 2),
-             source % 2 ? input.shift : real(0));
-}
+/* The thread block, as lu_store.cuh sees it. */
+struct wide_crew {
+  const smc_plan& plan;
+  int rank, size;
+  real* work;
+  int* exponents;
+
+  __device__ void sync() const { __syncthreads(); }
+  __device__ bool any(bool flag) const { return __syncthreads_or(flag); }
+  __device__ int slots() const { return plan.fill; }
+  __device__ int pivot_slot(int k) const { return plan.wide.diagonal[k]; }
+  __device__ int tape_slot(int, int packet, int place) const {
+    return plan.wide.tape_position[packet * plan.taped.packet + place];
+  }
+};
+
+/* This thread block's block of the input. */
+struct own_input {
+  const real* values;
+  real scale, shift;
+
+  __device__ own_input(const smc_lu_input& input, int64_t block)
+      : values(input.values + block * input.stride), scale(smc_scale_of(&input, block)),
+        shift(input.shift) {}
+
+  __device__ real at(const smc_lu_arrays& lu, int position) const {
+    const int source = __ldg(lu.plan.wide.source + position);
+    if (source == SMC_NONE) return 0;
+    return fma(scale, __ldg(values + source / 2), source % 2 ? shift : real(0));
+  }
+};
 
 /* The pivot's row stays unscaled until the end, which saves a barrier. Updates within the
  * tail are left to wide_tail. */
-__device__ void eliminate(const smc_lu& lu, real* work, int k) {
+__device__ void eliminate(const smc_lu_arrays& lu, real* work, int k) {
   const int* column = lu.plan.wide.column;
   const int diagonal = lu.plan.wide.diagonal[k];
   const int rights = lu.plan.wide.start[k + 1] - diagonal - 1;
@@ -43,7 +68,7 @@ __device__ void eliminate(const smc_lu& lu, real* work, int k) {
 }
 
 /* Inverts the pivots and scales U's rows, a warp for each row. */
-__device__ void normalise(const smc_lu& lu, real* work) {
+__device__ void normalise(const smc_lu_arrays& lu, real* work) {
   const int lane = threadIdx.x % SMC_WARP;
   for (int k = threadIdx.x / SMC_WARP; k < lu.plan.n; k += blockDim.x / SMC_WARP) {
     const int diagonal = lu.plan.wide.diagonal[k];
@@ -57,12 +82,13 @@ __device__ void normalise(const smc_lu& lu, real* work) {
 }
 
 /* A warp for each pivot. */
-__device__ bool pivots_are_safe(const smc_lu& lu, const smc_lu_input& input, const real* work) {
+__device__ findings judge_pivots(const smc_lu_arrays& lu, const smc_bounds& bounds,
+                                 const own_input& input, const real* work) {
   const int lane = threadIdx.x % SMC_WARP;
-  bool safe = true;
+  findings found;
   for (int k = threadIdx.x / SMC_WARP; k < lu.plan.n; k += blockDim.x / SMC_WARP) {
     const int diagonal = lu.plan.wide.diagonal[k];
-    const real first = input_value(lu, input, diagonal);
+    const real first = input.at(lu, diagonal);
     real growth = 0;
     for (int p = lu.plan.wide.start[k] + lane; p < diagonal; p += SMC_WARP) {
       const int mirror = lu.plan.wide.mirror[p];
@@ -71,104 +97,104 @@ __device__ bool pivots_are_safe(const smc_lu& lu, const smc_lu_input& input, con
     for (int distance = SMC_WARP / 2; distance > 0; distance /= 2) {
       growth += __shfl_xor_sync(full_warp, growth, distance);
     }
-    safe &= smc_pivot_is_safe(growth, first, work[diagonal]);
+    found.judge(bounds, growth, first, work[diagonal]);
   }
-  return safe;
+  return found;
 }
 
-__device__ void load_values(const smc_lu& lu, const smc_lu_input& input, real* work) {
+__device__ void load_values(const smc_lu_arrays& lu, const own_input& input, real* work) {
 #pragma unroll 4
-  for (int p = threadIdx.x; p < lu.plan.fill; p += blockDim.x) work[p] = input_value(lu, input, p);
+  for (int p = threadIdx.x; p < lu.plan.fill; p += blockDim.x) work[p] = input.at(lu, p);
   __syncthreads();
 }
 
-__device__ void eliminate_head(const smc_lu& lu, real* work) {
+__device__ void eliminate_head(const smc_lu_arrays& lu, real* work) {
   for (int k = 0; k < lu.plan.n - lu.plan.wide.tail; k++) {
     eliminate(lu, work, k);
     __syncthreads();
   }
 }
 
-__device__ void post_verdict(const smc_lu& lu, bool safe, smc_lu_outcome* outcome) {
-  const bool rejected = __syncthreads_or(!safe);
-  if (threadIdx.x == 0) {
-    lu.rejected[blockIdx.x] = rejected;
-    if (rejected) outcome->any_rejected = 1;
-  }
-}
-
 template <bool WithTail>
 __global__ void __launch_bounds__(SMC_WIDE_TAIL_THREADS)
-    staged_kernel(const __grid_constant__ smc_lu lu, const __grid_constant__ smc_lu_input input,
-                  smc_lu_outcome* outcome) {
-  check_pattern(lu, input, outcome);
+    staged_kernel(const __grid_constant__ smc_lu_arrays lu,
+                  const __grid_constant__ smc_factor_job job, smc_lu_outcome* outcome) {
+  check_pattern(job, outcome);
+  const int block = smc_block_of(job.subset, blockIdx.x);
+  if (block < 0) return;
   real* work = shared_reals();
-  const team t = {static_cast<int>(threadIdx.x), static_cast<int>(blockDim.x), work,
-                  reinterpret_cast<int*>(work + lu.plan.fill)};
-  load_values(lu, input, work);
-  if (lu.plan.single) find_exponents(lu, t, lu.plan.fill, [] { __syncthreads(); });
+  load_values(lu, {job.input, block}, work);
   eliminate_head(lu, work);
   if constexpr (WithTail) {
     wide_tail().factor(lu, work, work + lu.plan.wide.work_stride - SMC_WIDE_TAIL_REALS);
     __syncthreads();
   }
   normalise(lu, work);
-  bool safe = pivots_are_safe(lu, input, work);
-  const auto slot_of = [&lu](int packet, int place) {
-    return lu.plan.wide.tape_position[packet * lu.plan.taped.packet + place];
-  };
-  safe &= lu.plan.single ? store_tape<float>(lu, t, blockIdx.x, slot_of)
-                         : store_tape<real>(lu, t, blockIdx.x, slot_of);
-  post_verdict(lu, safe, outcome);
+  const wide_crew crew = {lu.plan, static_cast<int>(threadIdx.x), static_cast<int>(blockDim.x),
+                          work, reinterpret_cast<int*>(work + lu.plan.fill)};
+  store_block(lu, crew, block, judge_pivots(lu, job.bounds, {job.input, block}, work), outcome);
 }
 
 /* In place, the tail has a kernel of its own, so that its registers do not keep the other phases
  * from hiding memory's latency behind many resident blocks. */
 
-__device__ real* own_factors(const smc_lu& lu) {
-  return static_cast<real*>(lu.factors) + int64_t{blockIdx.x} * lu.plan.fill;
+__device__ real* factors_of(const smc_lu_arrays& lu, int64_t block) {
+  return static_cast<real*>(lu.factors) + block * lu.plan.fill;
 }
 
 __global__ void __launch_bounds__(SMC_WIDE_TAIL_THREADS)
-    head_kernel(const __grid_constant__ smc_lu lu, const __grid_constant__ smc_lu_input input,
-                smc_lu_outcome* outcome) {
-  check_pattern(lu, input, outcome);
-  load_values(lu, input, own_factors(lu));
-  eliminate_head(lu, own_factors(lu));
+    head_kernel(const __grid_constant__ smc_lu_arrays lu,
+                const __grid_constant__ smc_factor_job job, smc_lu_outcome* outcome) {
+  check_pattern(job, outcome);
+  const int block = smc_block_of(job.subset, blockIdx.x);
+  if (block < 0) return;
+  load_values(lu, {job.input, block}, factors_of(lu, block));
+  eliminate_head(lu, factors_of(lu, block));
 }
 
 __global__ void __launch_bounds__(SMC_WIDE_TAIL_THREADS)
-    tail_kernel(const __grid_constant__ smc_lu lu) {
-  wide_tail().factor(lu, own_factors(lu), shared_reals());
+    tail_kernel(const __grid_constant__ smc_lu_arrays lu, smc_subset subset) {
+  const int block = smc_block_of(subset, blockIdx.x);
+  if (block >= 0) wide_tail().factor(lu, factors_of(lu, block), shared_reals());
 }
 
 __global__ void __launch_bounds__(SMC_WIDE_TAIL_THREADS)
-    finish_kernel(const __grid_constant__ smc_lu lu, const __grid_constant__ smc_lu_input input,
-                  smc_lu_outcome* outcome) {
-  real* work = own_factors(lu);
+    finish_kernel(const __grid_constant__ smc_lu_arrays lu,
+                  const __grid_constant__ smc_factor_job job, smc_lu_outcome* outcome) {
+  const int block = smc_block_of(job.subset, blockIdx.x);
+  if (block < 0) return;
+  real* work = factors_of(lu, block);
   normalise(lu, work);
-  bool safe = pivots_are_safe(lu, input, work);
+  int state = judge_pivots(lu, job.bounds, {job.input, block}, work).state;
 #pragma unroll 4
-  for (int p = threadIdx.x; p < lu.plan.fill; p += blockDim.x) safe &= isfinite(work[p]);
-  post_verdict(lu, safe, outcome);
+  for (int p = threadIdx.x; p < lu.plan.fill; p += blockDim.x) {
+    if (!isfinite(work[p])) state = SMC_REJECTED;
+  }
+  const bool rejected = __syncthreads_or(state == SMC_REJECTED);
+  const bool doubtful = __syncthreads_or(state != SMC_SOUND);
+  if (threadIdx.x == 0) {
+    post_state(lu, block, rejected ? SMC_REJECTED : doubtful ? SMC_DOUBTFUL : SMC_SOUND, outcome);
+  }
 }
 
 } // namespace
 
-SUNErrCode factor_by_thread_blocks(const smc_exec* exec, const smc_lu& lu,
-                                   const smc_lu_input& input, smc_lu_outcome* outcome) {
+SUNErrCode factor_by_thread_blocks(const smc_exec* exec, const smc_lu_arrays& lu,
+                                   const smc_factor_job& job, smc_lu_outcome* outcome) {
   const int threads = lu.plan.wide.threads;
   if (lu.plan.kind == SMC_PLAN_STAGED) {
     return launch(exec, lu.plan.wide.tail > 0 ? staged_kernel<true> : staged_kernel<false>,
-                  {lu.blocks, threads, sizeof(real) * lu.plan.wide.work_stride}, lu, input,
+                  {job.subset.count, threads, sizeof(real) * lu.plan.wide.work_stride}, lu, job,
                   outcome);
   }
-  SMC_TRY(launch(exec, head_kernel, {lu.blocks, threads, 0}, lu, input, outcome));
+  SMC_TRY(launch(exec, head_kernel, {job.subset.count, threads, 0}, lu, job, outcome));
   if (lu.plan.wide.tail > 0) {
-    SMC_TRY(
-        launch(exec, tail_kernel, {lu.blocks, threads, sizeof(real) * SMC_WIDE_TAIL_REALS}, lu));
+    SMC_TRY(launch(exec, tail_kernel,
+                   {job.subset.count, threads, sizeof(real) * SMC_WIDE_TAIL_REALS}, lu,
+                   job.subset));
   }
-  return launch(exec, finish_kernel, {lu.blocks, SMC_WIDE_TAIL_THREADS, 0}, lu, input, outcome);
+  return launch(exec, finish_kernel, {job.subset.count, SMC_WIDE_TAIL_THREADS, 0}, lu, job,
+                outcome);
 }
 
 } // namespace smc::lu

@@ -12,7 +12,7 @@ struct step_group {
   uint4 steps[group_steps]; /* as smc_gather_step; zero is idle */
   real factors[group_steps];
 
-  __device__ void load_steps(const smc_lu& lu, int first) {
+  __device__ void load_steps(const smc_lu_arrays& lu, int first) {
     const int lanes = lu.plan.gathered.lanes;
     const uint4* source = read_as<uint4>(lu.plan.gathered.program) + first * lanes + threadIdx.x;
 #pragma unroll
@@ -46,15 +46,16 @@ struct step_group {
 
 template <bool SharedX>
 __global__ void __launch_bounds__(SMC_WARP)
-    solve_kernel(const __grid_constant__ smc_lu lu, const __grid_constant__ smc_lu_system system) {
-  const int64_t block = blockIdx.x;
-  if (system.skip_rejected && lu.rejected[block]) return;
+    solve_kernel(const __grid_constant__ smc_lu_arrays lu,
+                 const __grid_constant__ smc_solve_job job) {
+  const int64_t block = smc_block_of(job.subset, blockIdx.x);
+  if (block < 0) return;
   const int n = lu.plan.n;
   const real* factors = static_cast<const real*>(lu.factors) + block * lu.plan.fill;
   real* x = SharedX ? shared_reals() : lu.work + block * n;
 #pragma unroll 8
   for (int i = threadIdx.x; i < n; i += SMC_WARP) {
-    x[i] = system.b.data[block * system.b.block_stride + i * system.b.entry_stride];
+    x[i] = *smc_at(&job.b, blockIdx.x, i);
   }
   __syncwarp();
 
@@ -76,17 +77,16 @@ __global__ void __launch_bounds__(SMC_WARP)
   const int* home = lu.plan.home_of_column;
 #pragma unroll 8
   for (int j = threadIdx.x; j < n; j += SMC_WARP) {
-    system.x.data[block * system.x.block_stride + j * system.x.entry_stride] =
-        x[home ? home[j] : j];
+    *smc_at(&job.x, blockIdx.x, j) = x[home ? home[j] : j];
   }
 }
 
 } // namespace
 
-SUNErrCode solve_gathered(const smc_exec* exec, const smc_lu& lu, const smc_lu_system& system) {
+SUNErrCode solve_gathered(const smc_exec* exec, const smc_lu_arrays& lu, const smc_solve_job& job) {
   const bool on_chip = lu.plan.gathered.x_on_chip;
   return launch(exec, on_chip ? solve_kernel<true> : solve_kernel<false>,
-                {lu.blocks, SMC_WARP, on_chip ? sizeof(real) * lu.plan.n : 0}, lu, system);
+                {job.subset.count, SMC_WARP, on_chip ? sizeof(real) * lu.plan.n : 0}, lu, job);
 }
 
 } // namespace smc::lu

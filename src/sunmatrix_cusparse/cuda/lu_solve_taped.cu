@@ -56,127 +56,108 @@ template <class Stored, int Steps> struct chunk {
   }
 };
 
-/* A tile's entries, numbered so that adjacent lanes touch adjacent memory in either layout. */
-struct tile_entries {
-  const smc_lu& lu;
+/* The entries of a warp's items, numbered so that adjacent lanes touch adjacent memory in either
+ * layout. */
+struct warp_entries {
+  const smc_lu_arrays& lu;
   divisor by_n;
-  int64_t first_block;
-  int blocks;
+  int64_t first_item;
+  int items;
 
-  /* Calls visit(block, entry) for this lane's share. */
+  /* Calls visit(item within the warp, entry) for this lane's share. */
   template <class Visit> __device__ void for_each(const smc_view& view, Visit visit) const {
     const int lane = threadIdx.x % SMC_WARP;
     if (view.entry_stride == 1) {
 #pragma unroll 2
-      for (int index = lane; index < blocks * lu.plan.n; index += SMC_WARP) {
-        const int block = by_n.divide(index);
-        visit(block, index - block * lu.plan.n);
+      for (int index = lane; index < items * lu.plan.n; index += SMC_WARP) {
+        const int item = by_n.divide(index);
+        visit(item, index - item * lu.plan.n);
       }
-    } else if (const int block = lane & (lu.plan.tile - 1); block < blocks) {
+    } else if (const int item = lane & (lu.plan.tile - 1); item < items) {
 #pragma unroll 2
       for (int entry = lane >> (__ffs(lu.plan.tile) - 1); entry < lu.plan.n;
            entry += lu.plan.taped.lanes) {
-        visit(block, entry);
+        visit(item, entry);
       }
     }
-  }
-
-  __device__ real* address(const smc_view& view, int block, int entry) const {
-    return view.data + (first_block + block) * view.block_stride + entry * view.entry_stride;
-  }
-
-  /* Each block has 2 n exponents, by place in x: its rows', then its columns'. */
-  __device__ const int16_t* exponents() const {
-    return static_cast<const int16_t*>(lu.scales) + first_block * 2 * lu.plan.n;
-  }
-
-  __device__ void fetch_exponents() const {
-    constexpr int sector = 32 / sizeof(int16_t);
-    for (int i = threadIdx.x % SMC_WARP * sector; i < blocks * 2 * lu.plan.n;
-         i += SMC_WARP * sector) {
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(exponents() + i));
-    }
-  }
-
-  /* Multiplies x by 2^-exponent, starting at each block's exponent number `first`. */
-  __device__ void rescale(real* x, int first) const {
-    constexpr int in_flight = 8;
-    const int n = lu.plan.n;
-    for (int base = threadIdx.x % SMC_WARP; base < blocks * n; base += in_flight * SMC_WARP) {
-      int exponent[in_flight];
-#pragma unroll
-      for (int u = 0; u < in_flight; u++) {
-        const int index = min(base + u * SMC_WARP, blocks * n - 1);
-        exponent[u] = __ldg(exponents() + by_n.divide(index) * n + first + index);
-      }
-#pragma unroll
-      for (int u = 0; u < in_flight; u++) {
-        const int index = base + u * SMC_WARP;
-        if (index >= blocks * n) continue;
-        x[by_n.divide(index) * (lu.plan.taped.x_stride - n) + index] *=
-            __hiloint2double((1023 - exponent[u]) << 20, 0);
-      }
-    }
-    __syncwarp();
   }
 };
 
+/* A scaled block has 2 n exponents, by place in x: its rows', then its columns'. Its lanes multiply
+ * its x by 2^-exponent, for one of these halves. */
+__device__ void rescale(const smc_lu_arrays& lu, int64_t block, bool scaled, int half, real* x) {
+  const int n = lu.plan.n;
+  const int lanes = lu.plan.taped.lanes;
+  const int16_t* exponents = static_cast<const int16_t*>(lu.scales) + (2 * block + half) * n;
+#pragma unroll 1
+  for (int i = threadIdx.x & (lanes - 1); scaled && i < n; i += lanes) {
+    x[i] *= __hiloint2double((1023 - exponents[i]) << 20, 0);
+  }
+  __syncwarp();
+}
+
 /* The copies are asynchronous, so that all of them are under way at once. */
-template <bool Rounded>
-__device__ void load_right_side(const tile_entries& tile, const smc_view& b, real* x) {
-  tile.for_each(b, [&](int block, int entry) {
-    __pipeline_memcpy_async(x + block * tile.lu.plan.taped.x_stride + entry,
-                            tile.address(b, block, entry), sizeof(real));
+__device__ void load_right_side(const warp_entries& entries, const smc_view& b, real* x) {
+  entries.for_each(b, [&](int item, int entry) {
+    __pipeline_memcpy_async(x + item * entries.lu.plan.taped.x_stride + entry,
+                            smc_at(&b, entries.first_item + item, entry), sizeof(real));
   });
   __pipeline_commit();
-  if (Rounded) tile.fetch_exponents();
   __pipeline_wait_prior(0);
   __syncwarp();
-  if (Rounded) tile.rescale(x, 0);
 }
 
-template <bool Rounded>
-__device__ void store_solution(const tile_entries& tile, const smc_lu_system& system, real* x) {
-  if (Rounded) tile.rescale(x, tile.lu.plan.n);
-  const int* home = tile.lu.plan.home_of_column;
-  tile.for_each(system.x, [&](int block, int entry) {
-    if (system.skip_rejected && tile.lu.rejected[tile.first_block + block]) return;
-    *tile.address(system.x, block, entry) =
-        x[block * tile.lu.plan.taped.x_stride + (home ? home[entry] : entry)];
+/* `busy` has a bit for each lane whose item has a block. */
+__device__ void store_solution(const warp_entries& entries, const smc_view& solution, unsigned busy,
+                               const real* x) {
+  const smc_plan& plan = entries.lu.plan;
+  entries.for_each(solution, [&](int item, int entry) {
+    if (!(busy >> item * plan.taped.lanes & 1)) return;
+    *smc_at(&solution, entries.first_item + item, entry) =
+        x[item * plan.taped.x_stride + (plan.home_of_column ? plan.home_of_column[entry] : entry)];
   });
 }
 
+/* A warp takes as many items as a tile has blocks. Without a list, they are one. */
 template <class Stored, int Steps>
 __global__ void __launch_bounds__(4 * SMC_WARP, Steps * sizeof(Stored) <= 32 ? 8 : 1)
-    solve_kernel(const __grid_constant__ smc_lu lu, const __grid_constant__ smc_lu_system system,
-                 divisor by_n, int tiles) {
+    solve_kernel(const __grid_constant__ smc_lu_arrays lu,
+                 const __grid_constant__ smc_solve_job job, divisor by_n, int warps) {
   constexpr bool rounded = sizeof(Stored) < sizeof(real);
   const int lane = threadIdx.x % SMC_WARP;
   const int warp = threadIdx.x / SMC_WARP;
   const unsigned turn = blockIdx.x * (blockDim.x / SMC_WARP) + warp;
-  if (turn >= tiles) return;
-  const int64_t index = system.backwards ? tiles - 1 - turn : turn;
-  const int64_t first_block = index * lu.plan.tile;
-  const tile_entries tile = {lu, by_n, first_block,
-                             static_cast<int>(min(int64_t{lu.plan.tile}, lu.blocks - first_block))};
+  if (turn >= warps) return;
+  const int index = job.backwards ? warps - 1 - turn : turn;
+  const int first_item = index * lu.plan.tile;
+  const warp_entries entries = {lu, by_n, first_item,
+                                min(lu.plan.tile, job.subset.count - first_item)};
 
   const int lanes = lu.plan.taped.lanes;
-  const int block = lane >> (__ffs(lanes) - 1);
-  /* A lane past the end of the batch reads the first block's factors, and its result is dropped. */
-  const Stored* factors = static_cast<const Stored*>(lu.factors) + first_block * lu.plan.tape +
-                          (block < tile.blocks ? lane : 0) * packet<Stored>::size;
+  const int item = lane >> (__ffs(lanes) - 1);
+  int block = item < entries.items ? smc_block_of(job.subset, first_item + item) : SMC_NONE;
+  const unsigned busy = __ballot_sync(full_warp, block >= 0);
+  if (!busy) return;
+  /* A lane without a block reads another's factors, and its result is dropped. */
+  const int spare = __shfl_sync(full_warp, block, __ffs(busy) - 1);
+  if (block < 0) block = spare;
+  const int in_tile = block & (lu.plan.tile - 1);
+  const Stored* factors = static_cast<const Stored*>(lu.factors) +
+                          int64_t{block - in_tile} * lu.plan.tape +
+                          (in_tile * lanes + (lane & (lanes - 1))) * packet<Stored>::size;
+  const bool scaled = rounded && lu.scaled[block];
   const uint4* words = read_as<uint4>(lu.plan.taped.program) + (lane & (lanes - 1));
   real* x = shared_reals() + warp * lu.plan.tile * lu.plan.taped.x_stride;
-  char* own_x = reinterpret_cast<char*>(x + block * lu.plan.taped.x_stride);
+  char* own_x = reinterpret_cast<char*>(x + item * lu.plan.taped.x_stride);
 
   static_assert(2 * Steps <= SMC_SOLVE_READ_AHEAD);
-  const factor_reader reader(__shfl_sync(full_warp, static_cast<int>(index), 0) <
-                             lu.plan.taped.cached_tiles);
+  const factor_reader reader(__shfl_sync(full_warp, index, 0) < lu.plan.taped.cached_tiles);
   chunk<Stored, Steps> even;
   chunk<Stored, Steps> odd;
   even.load(reader, factors, words, lanes, lu.plan.taped.steps);
   odd.load(reader, factors, words, lanes, lu.plan.taped.steps - Steps);
-  load_right_side<rounded>(tile, system.b, x);
+  load_right_side(entries, job.b, x);
+  if (rounded) rescale(lu, block, scaled, 0, reinterpret_cast<real*>(own_x));
   real sum = 0;
 #pragma unroll 1
   for (int left = lu.plan.taped.steps;; left -= 2 * Steps) {
@@ -187,21 +168,22 @@ __global__ void __launch_bounds__(4 * SMC_WARP, Steps * sizeof(Stored) <= 32 ? 8
     if (left <= 2 * Steps) break;
     odd.load(reader, factors, words, lanes, left - 3 * Steps);
   }
-  store_solution<rounded>(tile, system, x);
+  if (rounded) rescale(lu, block, scaled, 1, reinterpret_cast<real*>(own_x));
+  store_solution(entries, job.x, busy, x);
 }
 
 } // namespace
 
-SUNErrCode solve_taped(const smc_exec* exec, const smc_lu& lu, const smc_lu_system& system) {
-  const int tiles = (lu.blocks - 1) / lu.plan.tile + 1;
+SUNErrCode solve_taped(const smc_exec* exec, const smc_lu_arrays& lu, const smc_solve_job& job) {
+  const int warps = (job.subset.count - 1) / lu.plan.tile + 1;
   const launch_shape shape =
-      shape_for_warps(tiles, sizeof(real) * lu.plan.tile * lu.plan.taped.x_stride);
+      shape_for_warps(warps, sizeof(real) * lu.plan.tile * lu.plan.taped.x_stride);
   /* Few warps keep memory busy only by reading further ahead; many need the registers. */
   const bool deep = lu.plan.taped.few_warps;
   auto kernel = lu.plan.single
                     ? (deep ? solve_kernel<float, 16> : solve_kernel<float, 8>)
                     : (deep ? solve_kernel<real, 16> : solve_kernel<real, 2 * packet<real>::size>);
-  return launch(exec, kernel, shape, lu, system, divisor(lu.plan.n), tiles);
+  return launch(exec, kernel, shape, lu, job, divisor(lu.plan.n), warps);
 }
 
 } // namespace smc::lu

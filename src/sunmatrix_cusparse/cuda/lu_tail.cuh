@@ -14,8 +14,9 @@ template <int Tail> class tail_block {
 public:
   __device__ explicit tail_block(int lane) : lane(lane), r(lane / 8), c(lane % 8) {}
 
-  /* Finishes the factors in `work`, and says whether this lane's pivots are safe. */
-  __device__ bool factor(const smc_lu& lu, real* work, const real* first_values) {
+  /* Finishes the factors in `work`, and judges this lane's pivots. */
+  __device__ void factor(const smc_lu_arrays& lu, const smc_bounds& bounds, real* work,
+                         const real* first_values, findings& found) {
     load(lu, work);
     apply_border(lu, work);
     const int begin = lu.plan.n - Tail;
@@ -28,14 +29,12 @@ public:
     }
     store(lu, work);
 
-    bool safe = true;
 #pragma unroll
     for (int j = 0; j < columns; j++) {
       const int k = begin + 8 * j + c;
       const real inverse = c < 4 ? a[2 * j][j] : a[2 * j + 1][j];
-      if (r == c % 4 && k >= 0) safe &= smc_pivot_is_safe(growth[j], first_values[k], inverse);
+      if (r == c % 4 && k >= 0) found.judge(bounds, growth[j], first_values[k], inverse);
     }
-    return safe;
   }
 
 private:
@@ -48,14 +47,14 @@ private:
     return index % 2 ? words[index / 2] >> 16 : words[index / 2] & 0xffff;
   }
 
-  __device__ int tail_slot(const smc_lu& lu, int i, int j) const {
+  __device__ int tail_slot(const smc_lu_arrays& lu, int i, int j) const {
     const int reg = i * columns + j;
     const uint32_t pair =
         __ldg(read_as<uint32_t>(lu.plan.warp.tail_slots) + reg / 2 * SMC_WARP + lane);
     return reg % 2 ? pair >> 16 : pair & 0xffff;
   }
 
-  __device__ void load(const smc_lu& lu, const real* work) {
+  __device__ void load(const smc_lu_arrays& lu, const real* work) {
 #pragma unroll
     for (int i = 0; i < rows; i++) {
 #pragma unroll
@@ -64,7 +63,7 @@ private:
     __syncwarp();
   }
 
-  __device__ void store(const smc_lu& lu, real* work) const {
+  __device__ void store(const smc_lu_arrays& lu, real* work) const {
     __syncwarp();
 #pragma unroll
     for (int i = 0; i < rows; i++) {
@@ -86,7 +85,7 @@ private:
     if (c / 4 == i % 2) growth[i / 2] = fma(smc_abs(left), smc_abs(right[i / 2]), growth[i / 2]);
   }
 
-  __device__ void apply_border(const smc_lu& lu, const real* work) {
+  __device__ void apply_border(const smc_lu_arrays& lu, const real* work) {
     constexpr int stride = SMC_BORDER_STRIDE / 8;
     const uint4* in_column = read_as<uint4>(lu.plan.warp.border_slots) + 2 * r;
     const uint4* in_row = read_as<uint4>(lu.plan.warp.border_slots) + 2 * SMC_GRID_ROWS + c;

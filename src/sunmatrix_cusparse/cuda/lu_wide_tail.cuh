@@ -27,7 +27,7 @@ class wide_tail {
 public:
   /* Applies every earlier pivot to the tail, and then its own. `pivot_rows` has room for
    * SMC_WIDE_TAIL_REALS. */
-  __device__ void factor(const smc_lu& lu, real* work, real* pivot_rows) {
+  __device__ void factor(const smc_lu_arrays& lu, real* work, real* pivot_rows) {
     for_each(lu,
              [&](real& value, int position) { value = position == SMC_NONE ? 0 : work[position]; });
     apply_head(lu, work, pivot_rows);
@@ -50,7 +50,7 @@ private:
   static constexpr int columns = SMC_WIDE_TAIL / SMC_WARP;
 
   /* Calls visit(register, its position or SMC_NONE). */
-  template <class Visit> __device__ void for_each(const smc_lu& lu, Visit visit) {
+  template <class Visit> __device__ void for_each(const smc_lu_arrays& lu, Visit visit) {
     const int n = lu.plan.n;
     const int* column = lu.plan.wide.column;
 #pragma unroll
@@ -73,7 +73,7 @@ private:
   }
 
   /* The warp writes pivot k's scaled row, as far as it lies in the tail, as a dense row. */
-  __device__ void spread_row(const smc_lu& lu, const real* work, int k, real* dense) const {
+  __device__ void spread_row(const smc_lu_arrays& lu, const real* work, int k, real* dense) const {
     const int begin = lu.plan.n - lu.plan.wide.tail;
     for (int j = lane; j < SMC_WIDE_TAIL; j += SMC_WARP) dense[j] = 0;
     __syncwarp();
@@ -89,7 +89,7 @@ private:
 
   /* In rounds of a pivot for each warp. Each row walks its own entries of L, so zeros cost nothing.
    */
-  __device__ void apply_head(const smc_lu& lu, const real* work, real* pivot_rows) {
+  __device__ void apply_head(const smc_lu_arrays& lu, const real* work, real* pivot_rows) {
     const int begin = lu.plan.n - lu.plan.wide.tail;
     int next[rows]; /* each row's first position that has not been applied */
 #pragma unroll

@@ -213,6 +213,41 @@ SUNErrCode largest_block_sum(const smc_exec* exec, const smc_reduction* tasks, i
                        tasks, groups_of(shape.cells, threads / shape.lanes), results, shape);
 }
 
+/* `lanes` neighbouring threads, a power of two, share a block. */
+__global__ void __launch_bounds__(threads)
+    copy_blocks_kernel(const __grid_constant__ smc_block_copy copy, int lane_bits) {
+  const int64_t i = thread_index() >> lane_bits;
+  if (i >= copy.count) return;
+  const int from = copy.sources ? copy.sources[i] : i;
+  const int to = copy.targets ? copy.targets[i] : i;
+  if (from < 0 || to < 0) return;
+  const int lanes = 1 << lane_bits;
+  for (int first = threadIdx.x & (lanes - 1); first < copy.entries; first += depth * lanes) {
+    sunrealtype values[depth];
+#pragma unroll
+    for (int d = 0; d < depth; d++) {
+      values[d] = *smc_at(&copy.source, from, min(first + d * lanes, copy.entries - 1));
+    }
+#pragma unroll
+    for (int d = 0; d < depth; d++) {
+      if (first + d * lanes < copy.entries)
+        *smc_at(&copy.target, to, first + d * lanes) = values[d];
+    }
+  }
+}
+
+/* Between layouts, a warp takes eight blocks, so that both sides use whole sectors of memory. */
+SUNErrCode copy_blocks(const smc_exec* exec, const smc_block_copy* copy) {
+  const bool strided = copy->source.entry_stride != 1 || copy->target.entry_stride != 1;
+  const int most = strided && copy->count >= threads ? 4 : threads;
+  int lane_bits = 0;
+  while (1 << lane_bits < most && depth << lane_bits < copy->entries) lane_bits++;
+  copy_blocks_kernel<<<grid_for(int64_t{copy->count} << lane_bits), threads, 0, exec->stream>>>(
+      *copy, lane_bits);
+  return SMC_CUDA_LAUNCHED(exec);
+}
+
 } // namespace
 
-extern "C" const smc_vector_kernels smc_cuda_vector = {map, combine, reduce, largest_block_sum};
+extern "C" const smc_vector_kernels smc_cuda_vector = {map, combine, reduce, largest_block_sum,
+                                                       copy_blocks};

@@ -1,23 +1,20 @@
 /* Batched LU on the host: SIMD across the blocks of a tile, OpenMP across tiles. */
 #include <string.h>
 
-#ifdef _OPENMP
-#include <omp.h>
-#else
-#define omp_get_max_threads() 1
-#define omp_get_thread_num() 0
-#endif
+#include <sundials/sundials_math.h>
 
-#include "lu/kernels.h"
-#include "lu/pivoted.h"
+#include "core/threads.h"
+#include "lu/blockwise.h"
 
 enum { CACHE_LINE = 64, THREADED_VALUES = 1 << 15, RUN_VALUES = 1 << 15 };
 
-/* What comparing two reals gives in a lane. */
+/* What comparing two reals gives in a lane, and the lanes of a tile. */
 #ifdef SUNDIALS_SINGLE_PRECISION
 typedef int32_t lane_flag;
+#define MOST_LANES 8
 #else
 typedef int64_t lane_flag;
+#define MOST_LANES 4
 #endif
 
 /* The loader picks the version that the processor can run. Neither uses fused multiply-adds, so
@@ -39,16 +36,19 @@ TILE_INLINE void fetch_ahead(const void* address) {
  * the rate at which it uses them up. */
 typedef struct {
   uintptr_t values, factors; /* not pointers: the last tile has no next */
+  uintptr_t step;            /* 0 if the next blocks are not known */
 } next_tile;
 
 TILE_INLINE void fetch_line(next_tile* next) {
   __builtin_prefetch((const void*)next->values, 0, 2);
   __builtin_prefetch((const void*)next->factors, 0, 2);
-  next->values += CACHE_LINE;
-  next->factors += CACHE_LINE;
+  next->values += next->step;
+  next->factors += next->step;
 }
 
-#define WIDTH ((int)(SMC_HOST_TILE_BYTES / sizeof(sunrealtype)))
+_Static_assert(MOST_LANES * sizeof(sunrealtype) == SMC_HOST_TILE_BYTES, "the plan has this tile");
+
+#define WIDTH MOST_LANES
 #define TILE(name) name##_wide
 #include "host/lu_tile.h"
 #undef WIDTH
@@ -70,16 +70,17 @@ static int64_t tiles_of(const smc_plan* plan, int blocks) {
   return ((int64_t)blocks + plan->tile - 1) / plan->tile;
 }
 
-/* For each thread, in whole cache lines. */
+/* For each thread, in whole cache lines. A block that is alone is always a tile. */
 static size_t work_reals(const smc_plan* plan) {
-  const size_t reals = ((size_t)plan->n + (plan->single ? plan->fill : 0)) * plan->tile;
+  const size_t tapes = (plan->tile > 1) + plan->single;
+  const size_t reals = (3 * (size_t)plan->n + tapes * plan->fill) * plan->tile;
   return (reals + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
 }
 
-static smc_lu_sizes sizes(const smc_plan* plan, int blocks) {
+static smc_lu_sizes sizes(const smc_plan* plan, int blocks, bool threaded) {
   const int64_t tiles = tiles_of(plan, blocks);
   const size_t padded = (size_t)tiles * plan->tile;
-  const int workers = omp_get_max_threads() < tiles ? omp_get_max_threads() : (int)tiles;
+  const int workers = threaded ? (int)SUNMIN(omp_get_max_threads(), tiles) : 1;
   return (smc_lu_sizes){.factors = padded * plan->fill *
                                    (plan->single ? sizeof(float) : sizeof(sunrealtype)),
                         .scales = plan->single ? padded * 2 * plan->n * sizeof(sunrealtype) : 0,
@@ -87,93 +88,127 @@ static smc_lu_sizes sizes(const smc_plan* plan, int blocks) {
                         .workers = workers};
 }
 
-static inline int threads_for(const smc_lu* lu) {
-  if ((int64_t)lu->blocks * lu->plan.fill < THREADED_VALUES) return 1;
-  return omp_get_max_threads() < lu->workers ? omp_get_max_threads() : lu->workers;
+static int threads_for(const smc_lu_arrays* lu, int blocks) {
+  if (lu->workers == 1 || (int64_t)blocks * lu->plan.fill < THREADED_VALUES) return 1;
+  return SUNMIN(omp_get_max_threads(), lu->workers);
 }
 
-static sunrealtype* thread_work(const smc_lu* lu) {
-  return lu->work + omp_get_thread_num() * work_reals(&lu->plan);
+/* Where part `part` of the items begins. Without a list, that is at the start of a tile. */
+static int first_item(const smc_plan* plan, int count, int64_t part, int64_t parts) {
+  return (int)SUNMIN(tiles_of(plan, count) * part / parts * plan->tile, count);
 }
 
-static SUNErrCode factor(const smc_exec* exec, const smc_lu* lu, const smc_lu_input* input,
+static bool factor_items(const smc_lu_arrays* lu, const smc_factor_job* job, int part, int parts) {
+  const int width = lu->plan.tile;
+  const int end = first_item(&lu->plan, job->subset.count, part + 1, parts);
+  sunrealtype* work = lu->work + part * work_reals(&lu->plan);
+  bool any = false;
+  for (int item = first_item(&lu->plan, job->subset.count, part, parts); item < end;) {
+    int blocks[MOST_LANES];
+    int count = 0;
+    bool is_tile = true;
+    for (; count < width && item < end; item++) {
+      blocks[count] = smc_block_of(job->subset, item);
+      if (blocks[count] < 0) continue;
+      is_tile &= blocks[count] == (blocks[0] & -width) + count;
+      count++;
+    }
+    if (count == 0) break;
+    is_tile &= count == width || !job->subset.blocks;
+    any |= (width > 1 ? factor_wide : factor_alone)(lu, job, blocks, count, is_tile, work);
+  }
+  return any;
+}
+
+static SUNErrCode factor(const smc_exec* exec, const smc_lu_arrays* lu, const smc_factor_job* job,
                          smc_lu_outcome* outcome) {
   (void)exec;
-  const size_t rows = (size_t)lu->plan.n + 1;
-  outcome->pattern_changed =
-      memcmp(input->rowptrs, input->analysed, rows * sizeof(int)) != 0 ||
-      memcmp(input->colind, input->analysed + rows, lu->plan.entries * sizeof(int)) != 0;
-  if (outcome->pattern_changed) return SUN_SUCCESS;
-  const int64_t tiles = tiles_of(&lu->plan, lu->blocks);
-  int any = 0;
-#pragma omp parallel for schedule(static) num_threads(threads_for(lu)) reduction(| : any)
-  for (int64_t tile = 0; tile < tiles; tile++) {
-    any |= lu->plan.tile > 1 ? factor_wide(lu, input, tile, thread_work(lu))
-                             : factor_alone(lu, input, tile, thread_work(lu));
+  if (job->pattern.rowptrs && !smc_comparison_holds(&job->pattern)) {
+    outcome->pattern_changed = 1;
+    return SUN_SUCCESS;
   }
-  outcome->any_rejected = any;
+  const int parts = threads_for(lu, job->subset.count);
+  int any = 0;
+  if (parts == 1) {
+    any = factor_items(lu, job, 0, 1);
+  } else {
+#pragma omp parallel for schedule(static) num_threads(parts) reduction(| : any)
+    for (int part = 0; part < parts; part++) any |= factor_items(lu, job, part, parts);
+  }
+  if (outcome) outcome->any_unsound = any;
   return SUN_SUCCESS;
 }
 
-/* A thread keeps to its own share of the tiles. Going backwards, it still reads runs of them
- * forwards, which is what prefetching follows. */
-static SUNErrCode solve(const smc_exec* exec, const smc_lu* lu, const smc_lu_system* system) {
-  (void)exec;
-  const int64_t tiles = tiles_of(&lu->plan, lu->blocks);
-  const int64_t run = RUN_VALUES / ((int64_t)lu->plan.fill * lu->plan.tile) + 1;
-  const int shares = threads_for(lu);
-#pragma omp parallel for schedule(static) num_threads(shares)
-  for (int share = 0; share < shares; share++) {
-    const int64_t begin = tiles * share / shares;
-    const int64_t end = tiles * (share + 1) / shares;
-    const int64_t runs = (end - begin + run - 1) / run;
-    for (int64_t r = 0; r < runs; r++) {
-      const int64_t first = begin + run * (system->backwards ? runs - 1 - r : r);
-      for (int64_t tile = first; tile < first + run && tile < end; tile++) {
-        (lu->plan.tile > 1 ? solve_wide : solve_alone)(lu, system, tile, thread_work(lu));
-      }
+/* Items that follow each other and share a tile are solved together. */
+static void solve_run(const smc_lu_arrays* lu, const smc_solve_job* job, int item, int end,
+                      sunrealtype* work) {
+  const int width = lu->plan.tile;
+  while (item < end) {
+    const int some_item = item;
+    const int first_block = smc_block_of(job->subset, item) & -width;
+    if (first_block < 0) {
+      item++;
+      continue;
+    }
+    int items[MOST_LANES];
+    for (int lane = 0; lane < MOST_LANES; lane++) items[lane] = SMC_NONE;
+    for (; item < end; item++) {
+      const int block = smc_block_of(job->subset, item);
+      if (block >= 0 && (block & -width) != first_block) break;
+      if (block >= 0) items[block - first_block] = item;
+    }
+    if (width > 1) {
+      solve_wide(lu, job, first_block / MOST_LANES, items, some_item, work);
+    } else {
+      solve_alone(lu, job, first_block, items, some_item, work);
     }
   }
-  return SUN_SUCCESS;
 }
 
-static SUNErrCode factor_pivoted(const smc_exec* exec, const smc_pivoted* pivoted,
-                                 const smc_lu_input* input) {
+/* Going backwards, a thread still reads runs of tiles forwards, which is what prefetching follows.
+ */
+static void solve_items(const smc_lu_arrays* lu, const smc_solve_job* job, int part, int parts) {
+  const smc_plan* plan = &lu->plan;
+  const int64_t begin = first_item(plan, job->subset.count, part, parts);
+  const int64_t end = first_item(plan, job->subset.count, part + 1, parts);
+  const int64_t run =
+      job->subset.blocks ? end : (RUN_VALUES / ((int64_t)plan->fill * plan->tile) + 1) * plan->tile;
+  const int64_t runs = end > begin ? (end - begin + run - 1) / run : 0;
+  for (int64_t r = 0; r < runs; r++) {
+    const int64_t first = begin + run * (job->backwards ? runs - 1 - r : r);
+    solve_run(lu, job, (int)first, (int)SUNMIN(first + run, end),
+              lu->work + part * work_reals(plan));
+  }
+}
+
+static SUNErrCode solve(const smc_exec* exec, const smc_lu_arrays* lu, const smc_solve_job* job) {
   (void)exec;
-#pragma omp parallel for if (pivoted->count * (int64_t)pivoted->entries >= THREADED_VALUES)
-  for (int index = 0; index < pivoted->count; index++) {
-    sunrealtype work[SMC_PIVOTED_WORK];
-    smc_pivoted_factor(pivoted, input, index, work);
+  const int parts = threads_for(lu, job->subset.count);
+  if (parts == 1) {
+    solve_items(lu, job, 0, 1);
+  } else {
+#pragma omp parallel for schedule(static) num_threads(parts)
+    for (int part = 0; part < parts; part++) solve_items(lu, job, part, parts);
   }
   return SUN_SUCCESS;
 }
 
-static SUNErrCode solve_pivoted(const smc_exec* exec, const smc_pivoted* pivoted,
-                                const smc_lu_system* system) {
+static SUNErrCode screen(const smc_exec* exec, const smc_lu_arrays* lu, const smc_factor_job* job) {
   (void)exec;
-#pragma omp parallel for if (pivoted->count * (int64_t)pivoted->entries >= THREADED_VALUES)
-  for (int index = 0; index < pivoted->count; index++) {
-    sunrealtype work[SMC_PIVOTED_WORK];
-    smc_pivoted_solve(pivoted, system, index, work);
-  }
+  for (int item = 0; item < job->subset.count; item++) smc_screen_block(lu, job, item, smc_alone);
   return SUN_SUCCESS;
 }
 
-static SUNErrCode read_block(const smc_exec* exec, const smc_view* view, int block, int n,
-                             sunrealtype* values) {
+static SUNErrCode spoil(const smc_exec* exec, const smc_lu_arrays* lu, const smc_solve_job* job) {
   (void)exec;
-  for (int i = 0; i < n; i++) {
-    values[i] = view->data[block * view->block_stride + i * view->entry_stride];
-  }
+  for (int item = 0; item < job->subset.count; item++) smc_spoil_block(lu, job, item, smc_alone);
   return SUN_SUCCESS;
 }
 
-static SUNErrCode write_block(const smc_exec* exec, const smc_view* view, int block, int n,
-                              const sunrealtype* values) {
+static SUNErrCode refine(const smc_exec* exec, const smc_refinement* job) {
   (void)exec;
-  for (int i = 0; i < n; i++) {
-    view->data[block * view->block_stride + i * view->entry_stride] = values[i];
-  }
+#pragma omp parallel for if (job->count * (int64_t)job->pattern.nnz >= THREADED_VALUES)
+  for (int item = 0; item < job->count; item++) smc_refine_block(job, item, smc_alone);
   return SUN_SUCCESS;
 }
 
@@ -182,8 +217,7 @@ const smc_lu_kernels smc_host_lu = {
     .sizes = sizes,
     .factor = factor,
     .solve = solve,
-    .factor_pivoted = factor_pivoted,
-    .solve_pivoted = solve_pivoted,
-    .read_block = read_block,
-    .write_block = write_block,
+    .screen = screen,
+    .spoil = spoil,
+    .refine = refine,
 };

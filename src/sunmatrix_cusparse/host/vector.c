@@ -1,4 +1,6 @@
 /* The batch vector's loops. */
+#include <string.h>
+
 #include <sundials/sundials_math.h>
 
 #include "host/chunks.h"
@@ -163,9 +165,28 @@ static SUNErrCode largest_block_sum(const smc_exec* exec, const smc_reduction* t
   return SUN_SUCCESS;
 }
 
+static SUNErrCode copy_blocks(const smc_exec* exec, const smc_block_copy* copy) {
+  (void)exec;
+  for (int i = 0; i < copy->count; i++) {
+    const int from = copy->sources ? copy->sources[i] : i;
+    const int to = copy->targets ? copy->targets[i] : i;
+    if (from < 0 || to < 0) continue;
+    if (copy->source.entry_stride == 1 && copy->target.entry_stride == 1) {
+      memcpy(smc_at(&copy->target, to, 0), smc_at(&copy->source, from, 0),
+             (size_t)copy->entries * sizeof(sunrealtype));
+      continue;
+    }
+    for (int e = 0; e < copy->entries; e++) {
+      *smc_at(&copy->target, to, e) = *smc_at(&copy->source, from, e);
+    }
+  }
+  return SUN_SUCCESS;
+}
+
 const smc_vector_kernels smc_host_vector = {
     .map = map,
     .combine = combine,
     .reduce = reduce,
     .largest_block_sum = largest_block_sum,
+    .copy_blocks = copy_blocks,
 };

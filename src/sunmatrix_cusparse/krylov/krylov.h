@@ -40,6 +40,7 @@ typedef struct smc_krylov {
   /* During a Solve, for the callbacks */
   SUNMatrix A;
   const smc_matrix* matrix;
+  long products;
 
   /* From the last call */
   int iterations;

@@ -16,9 +16,9 @@ static sunbooleantype on_the_left(const smc_krylov* krylov) {
   return krylov->precond.kind && krylov->method != SUNKRYLOV_CG && krylov->pretype == SUN_PREC_LEFT;
 }
 
-static int multiply(const smc_krylov* krylov, N_Vector v, N_Vector z) {
-  return krylov->use_atimes ? krylov->atimes(krylov->atimes_data, v, z)
-                            : SUNMatMatvec_cuSparse(krylov->A, v, z);
+static int multiply(smc_krylov* krylov, N_Vector v, N_Vector z) {
+  if (krylov->use_atimes) return krylov->atimes(krylov->atimes_data, v, z);
+  return (krylov->products++ ? smc_matrix_matvec_again : SUNMatMatvec_cuSparse)(krylov->A, v, z);
 }
 
 int smc_krylov_operator(void* data, N_Vector v, N_Vector z) {
@@ -81,6 +81,7 @@ static SUNErrCode check_operands(smc_krylov* krylov, SUNMatrix A, N_Vector x, N_
                     krylov->blockrows);
   }
   krylov->A = A;
+  krylov->products = 0;
   krylov->matrix = matrix;
   SMC_TRY(check_vector(krylov, x, "the solution"));
   return check_vector(krylov, b, "the right-hand side");

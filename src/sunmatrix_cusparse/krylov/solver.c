@@ -98,7 +98,14 @@ static SUNErrCode set_atimes(SUNLinearSolver S, void* data, SUNATimesFn atimes) 
 static SUNErrCode set_scaling_vectors(SUNLinearSolver S, N_Vector s1, N_Vector s2) {
   smc_krylov* krylov = S->content;
   krylov->residual_scale = s1;
+  krylov->precond.in_integrator = SUNTRUE;
   return SUNLinSolSetScalingVectors(krylov->iteration, s1, s2);
+}
+
+/* KINSOL passes its weights before this call, and the integrators after it. */
+static SUNErrCode initialize(SUNLinearSolver S) {
+  ((smc_krylov*)S->content)->precond.in_integrator = SUNFALSE;
+  return SUN_SUCCESS;
 }
 
 static SUNErrCode set_zero_guess(SUNLinearSolver S, sunbooleantype on) {
@@ -145,6 +152,7 @@ static const struct _generic_SUNLinearSolver_Ops operations = {
     .setatimes = set_atimes,
     .setscalingvectors = set_scaling_vectors,
     .setzeroguess = set_zero_guess,
+    .initialize = initialize,
     .setup = setup,
     .solve = smc_krylov_solve,
     .numiters = get_iterations,

@@ -39,8 +39,9 @@ static void destroy(smc_analysis* analysis) {
   free(analysis);
 }
 
-/* The key is the size, the row pointers, the columns, and the entries to avoid if there are any. */
-static smc_analysis* new_with_key(const smc_graph* pattern, const bool* avoid) {
+/* The key is the size, the row pointers, the columns, and the pivots if they are given. The
+ * analysis keeps its pattern there. */
+static smc_analysis* new_with_key(const smc_graph* pattern, const int* row_of_column) {
   const size_t entries = (size_t)pattern->start[pattern->n];
   const struct {
     const void* data;
@@ -48,7 +49,7 @@ static smc_analysis* new_with_key(const smc_graph* pattern, const bool* avoid) {
   } parts[] = {{&pattern->n, sizeof(int)},
                {pattern->start, ((size_t)pattern->n + 1) * sizeof(int)},
                {pattern->column, entries * sizeof(int)},
-               {avoid, avoid ? entries * sizeof(bool) : 0}};
+               {row_of_column, row_of_column ? pattern->n * sizeof(int) : 0}};
   smc_analysis* analysis = calloc(1, sizeof *analysis);
   if (!analysis) return NULL;
   analysis->key = malloc(parts[0].bytes + parts[1].bytes + parts[2].bytes + parts[3].bytes);
@@ -81,11 +82,20 @@ static smc_analysis* hold_equal(const smc_analysis* wanted) {
   return found;
 }
 
-smc_symbolic_status smc_analysis_acquire(const smc_graph* pattern, const bool* avoid,
+/* Those are the pivots that an analysis would choose by itself. */
+static bool is_diagonal(const int* row_of_column, int n) {
+  for (int j = 0; j < n; j++) {
+    if (row_of_column[j] != j) return false;
+  }
+  return true;
+}
+
+smc_symbolic_status smc_analysis_acquire(const smc_graph* pattern, const int* row_of_column,
                                          smc_analysis** analysis, bool* reused,
                                          smc_symbolic* refusal) {
   *analysis = NULL;
-  smc_analysis* made = new_with_key(pattern, avoid);
+  if (row_of_column && is_diagonal(row_of_column, pattern->n)) row_of_column = NULL;
+  smc_analysis* made = new_with_key(pattern, row_of_column);
   if (!made) return SMC_SYMBOLIC_NO_MEMORY;
   *analysis = hold_equal(made);
   *reused = *analysis != NULL;
@@ -93,7 +103,9 @@ smc_symbolic_status smc_analysis_acquire(const smc_graph* pattern, const bool* a
     destroy(made);
     return SMC_SYMBOLIC_OK;
   }
-  const smc_symbolic_status status = smc_symbolic_analyse(pattern, avoid, &made->symbolic);
+  const int* start = (const int*)made->key + 1;
+  const smc_graph kept = {pattern->n, start, start + pattern->n + 1};
+  const smc_symbolic_status status = smc_symbolic_analyse(&kept, row_of_column, &made->symbolic);
   if (status != SMC_SYMBOLIC_OK) {
     *refusal = (smc_symbolic){.estimated_fill = made->symbolic.estimated_fill,
                               .multiply_adds = made->symbolic.multiply_adds,

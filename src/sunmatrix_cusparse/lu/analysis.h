@@ -7,9 +7,9 @@
 
 typedef struct smc_analysis smc_analysis;
 
-/* Finds or makes the analysis; `avoid` is smc_symbolic_analyse's. If there is none, *analysis is
- * NULL and `refusal` has the figures that the status refers to. */
-smc_symbolic_status smc_analysis_acquire(const smc_graph* pattern, const bool* avoid,
+/* Finds or makes the analysis; `row_of_column` is smc_symbolic_analyse's. If there is none,
+ * *analysis is NULL and `refusal` has the figures that the status refers to. */
+smc_symbolic_status smc_analysis_acquire(const smc_graph* pattern, const int* row_of_column,
                                          smc_analysis** analysis, bool* reused,
                                          smc_symbolic* refusal);
 

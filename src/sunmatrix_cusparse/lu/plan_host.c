@@ -7,8 +7,8 @@ bool smc_plan_host(const smc_symbolic* symbolic, const smc_plan_request* request
   const smc_symbolic* s = symbolic;
   const int width = SMC_HOST_TILE_BYTES / request->real_bytes;
   owned->plan.kind = SMC_PLAN_HOST;
-  owned->plan.tile = request->blocks >= width ? width : 1;
-  owned->plan.single = request->single && owned->plan.tile > 1;
+  owned->plan.tile = request->blocks > 1 ? width : 1;
+  owned->plan.single = request->single;
   owned->plan.tape = s->fill;
 
   int* column = SMC_NEW_TABLE(owned, host.column, s->fill);

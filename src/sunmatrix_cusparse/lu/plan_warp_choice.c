@@ -87,9 +87,8 @@ static int lanes_without_tail(const smc_plan_request* request, int block_bytes) 
 
 bool smc_plan_choose_warp(const smc_symbolic* symbolic, const smc_plan_request* request,
                           smc_plan* plan) {
-  /* The tape, a slot that stays zero, each pivot's first value, and two exponents a row. */
-  const int exponent_reals = 2 * symbolic->n * (int)sizeof(int) / request->real_bytes;
-  const int reals = plan->tape + 1 + symbolic->n + (plan->single ? exponent_reals : 0);
+  /* The tape, a slot that stays zero, and each pivot's first value. */
+  const int reals = plan->tape + 1 + symbolic->n;
   const int bytes = reals * request->real_bytes;
   if (bytes > MAX_WARP_BYTES || bytes > request->machine.shared_per_block) return false;
 

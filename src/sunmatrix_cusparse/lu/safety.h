@@ -10,9 +10,24 @@
 
 #include "core/portable.h"
 
-/* Growth over |a_kk| multiplies the backward error. Stiff chemistry reaches 2e4 at the longest time
- * steps, with errors near 1e-12. Growth over the pivot measures cancellation: near 1 / eps the
- * block may be singular, which only pivoting can decide. */
+/* What is known of a block. Factor gives one of the first three, which are ordered so that the
+ * bitwise or of its pivots' verdicts is the worst of them. */
+typedef enum smc_block_state {
+  SMC_SOUND = 0,    /* the growth is slight */
+  SMC_DOUBTFUL = 1, /* good enough for a Newton iteration; an answer needs checking */
+  SMC_REJECTED = 3, /* the factors are of no use, and the block waits for smc_lu_pivot */
+  SMC_PIVOTED = 4,  /* the fallback holds its factors */
+  SMC_FAILED = 5    /* singular or not finite */
+} smc_block_state;
+
+typedef struct smc_bounds {
+  sunrealtype slight;       /* on growth_k / |a_kk|, for a sound block */
+  sunrealtype growth;       /* the same, for a doubtful one */
+  sunrealtype cancellation; /* on growth_k / |pivot|, for both */
+} smc_bounds;
+
+/* Growth multiplies the backward error. Stiff chemistry stays below 40 at the usual time steps, and
+ * reaches 2e4 at the longest. Cancellation near 1 / eps means that the block may be singular. */
 #ifdef SUNDIALS_SINGLE_PRECISION
 #define SMC_MAX_GROWTH SUN_RCONST(256.0)
 #define SMC_MAX_CANCELLATION SUN_RCONST(1.0e5)
@@ -21,24 +36,26 @@
 #define SMC_MAX_CANCELLATION SUN_RCONST(1.0e12)
 #endif
 
-/* Pivoted factors are poorly scaled at worst; refinement in working precision mends that. */
-enum { SMC_REFINEMENTS = 2, SMC_EQUILIBRATION_SWEEPS = 16 };
+/* For factors of one precision: the growth that is slight, the backward error that refinement aims
+ * at, and the one that it settles for. That is half of what BatchLU's header promises, which leaves
+ * room for the rounding of the check itself. */
+typedef struct smc_accuracy {
+  double slight, goal, limit;
+} smc_accuracy;
 
-/* `first` is a_kk. NaN anywhere, and an infinite pivot, fail. */
-SMC_PORTABLE bool smc_pivot_is_safe(sunrealtype growth, sunrealtype first, sunrealtype inverse) {
-  return growth <= SMC_MAX_GROWTH * smc_abs(first) &&
-         growth * smc_abs(inverse) <= SMC_MAX_CANCELLATION && inverse != 0;
+static inline smc_accuracy smc_accuracy_of(bool single) {
+  const smc_accuracy in_single = {8, 2e-7, 5e-6};
+  const smc_accuracy in_double = {64, 5e-14, 5e-11};
+  return single || sizeof(sunrealtype) == sizeof(float) ? in_single : in_double;
 }
 
-/* After partial pivoting: whether a pivot is no more than the rounding error of its own sum. */
-SMC_PORTABLE bool smc_pivot_is_noise(sunrealtype growth, sunrealtype pivot) {
-  return !(smc_abs(pivot) > 8 * SUN_UNIT_ROUNDOFF * growth);
-}
-
-/* A step of Sinkhorn's scaling towards unit row and column sums, whose limit does not depend on
- * the scaling it starts from. */
-SMC_PORTABLE sunrealtype smc_weight_for_sum(sunrealtype sum) {
-  return sum > 0 && isfinite(sum) && isfinite(1 / sum) ? 1 / sum : 1;
+/* `first` is a_kk. NaN anywhere, and an infinite pivot, reject. */
+SMC_PORTABLE int smc_pivot_verdict(const smc_bounds* bounds, sunrealtype growth, sunrealtype first,
+                                   sunrealtype inverse) {
+  const bool usable = growth <= bounds->growth * smc_abs(first) &&
+                      growth * smc_abs(inverse) <= bounds->cancellation && inverse != 0;
+  if (!usable) return SMC_REJECTED;
+  return growth <= bounds->slight * smc_abs(first) ? SMC_SOUND : SMC_DOUBTFUL;
 }
 
 #endif

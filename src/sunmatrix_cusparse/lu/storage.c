@@ -22,9 +22,9 @@ static SUNErrCode upload_plan(const smc_exec* exec, const smc_owned_plan* owned,
   return status;
 }
 
-/* One allocation holds the tables, flags, scales, work space and factors. */
+/* One allocation holds the tables, states, scales, work space and factors. */
 SUNErrCode smc_lu_storage_make(const smc_exec* exec, smc_analysis* analysis, int capacity,
-                               bool single, smc_lu_storage* storage) {
+                               bool single, bool threaded, smc_lu_storage* storage) {
   const smc_lu_kernels* kernels = exec->backend->lu;
   smc_plan_request request = {.blocks = size_class(capacity),
                               .real_bytes = sizeof(sunrealtype),
@@ -33,9 +33,10 @@ SUNErrCode smc_lu_storage_make(const smc_exec* exec, smc_analysis* analysis, int
   const smc_owned_plan* owned = smc_analysis_plan(analysis, &request);
   if (!owned) return SMC_OUT_OF_MEMORY(exec->sunctx);
 
-  const smc_lu_sizes sizes = kernels->sizes(&owned->plan, capacity);
-  const size_t flags_at = smc_plan_packed_bytes(owned);
-  const size_t scales_at = flags_at + smc_table_aligned((size_t)capacity);
+  const smc_lu_sizes sizes = kernels->sizes(&owned->plan, capacity, threaded);
+  const size_t flag_bytes = smc_table_aligned((size_t)capacity);
+  const size_t states_at = smc_plan_packed_bytes(owned);
+  const size_t scales_at = states_at + (owned->plan.single ? 2 : 1) * flag_bytes;
   const size_t work_at = scales_at + smc_table_aligned(sizes.scales);
   const size_t factors_at = work_at + smc_table_aligned(sizes.work);
   /* A caller's memory helper may align less than ours. */
@@ -45,15 +46,24 @@ SUNErrCode smc_lu_storage_make(const smc_exec* exec, smc_analysis* analysis, int
   base += smc_table_aligned((uintptr_t)base) - (uintptr_t)base;
 
   storage->bytes = bytes;
+  storage->analysis = analysis;
   storage->capacity = capacity;
-  storage->lu = (smc_lu){.symbolic = smc_analysis_symbolic(analysis),
-                         .rejected = (unsigned char*)(base + flags_at),
-                         .scales = base + scales_at,
-                         .work = (sunrealtype*)(base + work_at),
-                         .factors = base + factors_at,
-                         .workers = sizes.workers};
-  const SUNErrCode status = upload_plan(exec, owned, base, &storage->lu.plan);
-  if (status != SUN_SUCCESS) smc_lu_storage_free(exec, storage);
+  storage->single = single;
+  storage->arrays = (smc_lu_arrays){.symbolic = smc_analysis_symbolic(analysis),
+                                    .states = (unsigned char*)base + states_at,
+                                    .scaled = (unsigned char*)base + states_at + flag_bytes,
+                                    .scales = base + scales_at,
+                                    .work = (sunrealtype*)(base + work_at),
+                                    .factors = base + factors_at,
+                                    .workers = sizes.workers};
+  SUNErrCode status = upload_plan(exec, owned, base, &storage->arrays.plan);
+  if (!status) status = smc_zero(exec, base + states_at, flag_bytes);
+  /* The host solves whole tiles, and would be slowed by what a block holds before its first Factor.
+   * Threads must be the first to touch their tiles, but they only ever factor whole ones. */
+  if (!status && !threaded && !smc_on_device(exec)) {
+    status = smc_zero(exec, base + scales_at, factors_at + sizes.factors - scales_at);
+  }
+  if (status) smc_lu_storage_free(exec, storage);
   return status;
 }
 

@@ -109,7 +109,8 @@ SUNErrCode smc_matrix_copy(SUNMatrix A, SUNMatrix B) {
   target->wiped = source->wiped;
   smc_matrix_values_written(target);
   SMC_TRY(copy_arrays(source, target));
-  return smc_matrix_release(target, source);
+  SMC_TRY(smc_matrix_release(target, source));
+  return source->shifted ? smc_matrix_scale_add_identity(-source->gamma, B) : SUN_SUCCESS;
 }
 
 SUNErrCode SUNMatZero_cuSparse(SUNMatrix A) {

@@ -52,8 +52,8 @@ typedef struct smc_matrix {
   sunrealtype* values;
   smc_matrix_family* family;
 
-  /* The fused path. While shifted, the arrays hold J and stand for I - gamma J. Every operation
-   * that writes values clears the flag, and operations read the arrays as they are. */
+  /* The fused path. While shifted, the arrays hold J and stand for I - gamma J. BatchLU forms that
+   * as it loads them; whoever else reads the values calls smc_matrix_get_formed. */
   void (*jac_fn)(void);
   sunbooleantype shifted;
   sunrealtype gamma;
@@ -83,10 +83,15 @@ void smc_matrix_follow_family(smc_matrix* matrix);
 /* The content of A, after checking that A is ours and has its storage. */
 SUNErrCode smc_matrix_get(SUNMatrix A, smc_matrix** matrix);
 
-/* The same, and that its blocks are square. `user` names who needs that in the message. */
+/* The same, for an operation that reads the values: forms I - gamma J if A stands for that. */
+SUNErrCode smc_matrix_get_formed(SUNMatrix A, smc_matrix** matrix);
+
+/* The content of A, after also checking that its blocks are square. `user` names who needs that in
+ * the message. */
 SUNErrCode smc_matrix_get_square(SUNMatrix A, const char* user, smc_matrix** matrix);
 
-/* For solvers that cannot apply the shift. `solver` names the caller in the message. */
+/* For solvers that would form it at every Setup, and so never reuse J. `solver` names the caller in
+ * the message. */
 SUNErrCode smc_matrix_refuse_shifted(const smc_matrix* matrix, const char* solver);
 
 /* A zeroed matrix with the model's memory type, helper, stream, borrowed handle and vector layout,
@@ -126,6 +131,9 @@ SUNErrCode smc_view_open(const smc_matrix* matrix, N_Vector v, int entries, cons
 /* Once the work is queued: orders the vector's stream after the matrix's. Holds no resource, so
  * error paths may skip it. */
 SUNErrCode smc_view_close(const smc_matrix* matrix, const smc_view* view);
+
+/* SUNMatMatvec, within a call of the library that has already made one with A. */
+SUNErrCode smc_matrix_matvec_again(SUNMatrix A, N_Vector x, N_Vector y);
 
 /* y = A x by our own kernel, right after smc_matrix_check_pattern. Does not wait. */
 SUNErrCode smc_matrix_multiply_checked(smc_matrix* matrix, smc_view x, smc_view y);

@@ -6,11 +6,9 @@
 #include "matrix/operations.h"
 #include "matrix/row_shares.h"
 
-/* Up to here, comparing the pattern costs a CSR product no more than a launch does. */
-enum { ALWAYS_CHECKED_ENTRIES = 65536 };
-
 typedef struct product_arguments {
   sunbooleantype transposed;
+  sunbooleantype repeated; /* no code of the user has run since the last product */
   smc_view x;
   smc_view y;
 } product_arguments;
@@ -92,17 +90,18 @@ static sunbooleantype suits_cusparse(const smc_matrix* matrix, const product_arg
          smc_cusparse_is_aligned(matrix, arguments->x.data, arguments->y.data);
 }
 
-/* cuSPARSE cannot run behind a gate, and comparing a large pattern would cost most of a product.
- * cuSPARSE reads the live arrays, so a valid pattern of as many entries needs no notice anyway. */
-static sunbooleantype may_skip_check(const smc_matrix* matrix) {
+/* cuSPARSE cannot run behind a gate, and comparing a large pattern costs most of a product. So a
+ * pattern that the user has declared fixed is taken on trust until a call writes or hands out its
+ * arrays. */
+static sunbooleantype may_skip_check(const smc_matrix* matrix, sunbooleantype repeated) {
   const struct _SUNMatrix_Content_cuSparse* content = &matrix->content;
   return content->matvec_issetup && matrix->pattern.nnz == content->blocknnz &&
-         (content->fixed_pattern || content->blocknnz > ALWAYS_CHECKED_ENTRIES);
+         (content->fixed_pattern || repeated);
 }
 
 static SUNErrCode multiply_views(smc_matrix* matrix, product_arguments* arguments) {
   if (suits_cusparse(matrix, arguments)) {
-    if (!may_skip_check(matrix)) SMC_TRY(smc_matrix_check_pattern(matrix));
+    if (!may_skip_check(matrix, arguments->repeated)) SMC_TRY(smc_matrix_check_pattern(matrix));
     if (matrix->pattern.nnz > 0) {
       return matrix->exec.backend->vendor->multiply(matrix, arguments->transposed,
                                                     arguments->x.data, arguments->y.data);
@@ -117,13 +116,13 @@ static SUNErrCode multiply_views(smc_matrix* matrix, product_arguments* argument
   return smc_matrix_run_guarded(&operation);
 }
 
-static SUNErrCode multiply(SUNMatrix A, sunbooleantype transposed, N_Vector x, N_Vector y) {
+static SUNErrCode multiply(SUNMatrix A, product_arguments arguments, N_Vector x, N_Vector y) {
+  const sunbooleantype transposed = arguments.transposed;
   smc_matrix* matrix = NULL;
-  SMC_TRY(smc_matrix_get(A, &matrix));
+  SMC_TRY(smc_matrix_get_formed(A, &matrix));
   const int64_t nblocks = matrix->content.nblocks;
   const int x_entries = transposed ? matrix->content.blockrows : matrix->content.blockcols;
   const int y_entries = transposed ? matrix->content.blockcols : matrix->content.blockrows;
-  product_arguments arguments = {.transposed = transposed};
   SMC_TRY(smc_view_open(matrix, x, x_entries, "x", &arguments.x));
   SMC_TRY(smc_view_open(matrix, y, y_entries, "y", &arguments.y));
   if (smc_overlap(arguments.x.data, nblocks * x_entries, arguments.y.data, nblocks * y_entries)) {
@@ -141,11 +140,15 @@ SUNErrCode smc_matrix_matvec_setup(SUNMatrix A) {
 }
 
 SUNErrCode smc_matrix_matvec(SUNMatrix A, N_Vector x, N_Vector y) {
-  return multiply(A, SUNFALSE, x, y);
+  return multiply(A, (product_arguments){0}, x, y);
+}
+
+SUNErrCode smc_matrix_matvec_again(SUNMatrix A, N_Vector x, N_Vector y) {
+  return multiply(A, (product_arguments){.repeated = SUNTRUE}, x, y);
 }
 
 SUNErrCode smc_matrix_matvec_transposed(SUNMatrix A, N_Vector x, N_Vector y) {
-  return multiply(A, SUNTRUE, x, y);
+  return multiply(A, (product_arguments){.transposed = SUNTRUE}, x, y);
 }
 
 SUNErrCode SUNMatMatvecSetup_cuSparse(SUNMatrix A) {

@@ -156,6 +156,13 @@ int smc_pattern_find(const smc_pattern* pattern, int row, int column) {
   return -1;
 }
 
+int smc_pattern_row_without_diagonal(const smc_pattern* pattern) {
+  for (int row = 0; row < pattern->rows; row++) {
+    if (smc_pattern_find(pattern, row, row) < 0) return row;
+  }
+  return -1;
+}
+
 void smc_pattern_transpose(const smc_pattern* pattern, int* start, int* rows, int* source) {
   /* Each pointer starts at its column's end, and filling backwards brings it to the start. */
   for (int e = 0; e < pattern->nnz; e++) start[pattern->colind[e]]++;

@@ -47,6 +47,9 @@ SUNErrCode smc_check_rowptrs(const int* rowptrs, int rows, int room, SUNContext 
 /* The position of an entry among the values, or -1. */
 int smc_pattern_find(const smc_pattern* pattern, int row, int column);
 
+/* The first row of a square pattern that has no diagonal entry, or -1. */
+int smc_pattern_row_without_diagonal(const smc_pattern* pattern);
+
 /* Fills cols + 1 zeroed pointers, and for each column its rows in ascending order. Unless it is
  * NULL, `source` receives each entry's position among the values. */
 void smc_pattern_transpose(const smc_pattern* pattern, int* start, int* rows, int* source);

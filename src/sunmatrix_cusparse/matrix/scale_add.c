@@ -52,9 +52,7 @@ static SUNErrCode add_identity(const smc_guarded_operation* operation, const int
   return exec->backend->matrix->update(exec, &update, gate);
 }
 
-SUNErrCode smc_matrix_scale_add_identity(sunrealtype c, SUNMatrix A) {
-  smc_matrix* matrix = NULL;
-  SMC_TRY(smc_matrix_get(A, &matrix));
+static SUNErrCode scale_add_identity(sunrealtype c, smc_matrix* matrix) {
   const smc_guarded_operation operation = {.matrix = matrix,
                                            .prepared = matrix->tables[SMC_TABLE_DIAGONAL] != NULL,
                                            .prepare = prepare_diagonal,
@@ -63,6 +61,17 @@ SUNErrCode smc_matrix_scale_add_identity(sunrealtype c, SUNMatrix A) {
   SMC_TRY(smc_matrix_run_guarded(&operation));
   smc_matrix_values_written(matrix);
   return SUN_SUCCESS;
+}
+
+SUNErrCode smc_matrix_get_formed(SUNMatrix A, smc_matrix** matrix) {
+  SMC_TRY(smc_matrix_get(A, matrix));
+  return (*matrix)->shifted ? scale_add_identity(-(*matrix)->gamma, *matrix) : SUN_SUCCESS;
+}
+
+SUNErrCode smc_matrix_scale_add_identity(sunrealtype c, SUNMatrix A) {
+  smc_matrix* matrix = NULL;
+  SMC_TRY(smc_matrix_get_formed(A, &matrix));
+  return scale_add_identity(c, matrix);
 }
 
 /* Two block structures repeat together after the least common multiple of their block rows: one
@@ -189,8 +198,8 @@ static SUNErrCode check_same_size(const smc_matrix* matrix, const smc_matrix* ad
 SUNErrCode smc_matrix_scale_add(sunrealtype c, SUNMatrix A, SUNMatrix B) {
   smc_matrix* matrix = NULL;
   smc_matrix* addend = NULL;
-  SMC_TRY(smc_matrix_get(A, &matrix));
-  SMC_TRY(smc_matrix_get(B, &addend));
+  SMC_TRY(smc_matrix_get_formed(A, &matrix));
+  SMC_TRY(smc_matrix_get_formed(B, &addend));
   SMC_TRY(check_same_size(matrix, addend));
   SMC_TRY(smc_matrix_acquire(matrix, addend));
   const smc_guarded_operation operation = {.matrix = matrix,
@@ -201,7 +210,6 @@ SUNErrCode smc_matrix_scale_add(sunrealtype c, SUNMatrix A, SUNMatrix B) {
                                            .launch = add_matrix,
                                            .arguments = &c};
   SMC_TRY(smc_matrix_run_guarded(&operation));
-  smc_matrix_values_written(matrix);
   return smc_matrix_release(matrix, addend);
 }
 

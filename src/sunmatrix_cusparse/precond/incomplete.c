@@ -34,9 +34,7 @@ static SUNErrCode leave(const smc_precond* precond, SUNErrCode status) {
   return status != SUN_SUCCESS ? status : ordered;
 }
 
-static SUNErrCode analyse(smc_precond* precond, const smc_matrix* matrix,
-                          const smc_selection* selection) {
-  (void)matrix;
+static SUNErrCode analyse(smc_precond* precond, const smc_selection* selection) {
   const smc_exec* exec = &precond->exec;
   incomplete* self = precond->state;
   const int64_t nnz = (int64_t)precond->nblocks * selection->nnz;

@@ -5,9 +5,7 @@ typedef struct jacobi {
   SUNMemory diagonal;
 } jacobi;
 
-static SUNErrCode analyse(smc_precond* precond, const smc_matrix* matrix,
-                          const smc_selection* selection) {
-  (void)matrix;
+static SUNErrCode analyse(smc_precond* precond, const smc_selection* selection) {
   (void)selection;
   jacobi* self = precond->state;
   SMC_TRY(smc_alloc(&precond->exec, (size_t)precond->rows * sizeof(sunrealtype), &self->diagonal));

@@ -86,8 +86,7 @@ static SUNErrCode choose_order(smc_precond* precond) {
   return smc_alloc_from(&precond->exec, precond->order, bytes, &precond->backend_order);
 }
 
-static SUNErrCode analyse(smc_precond* precond, const smc_matrix* matrix,
-                          smc_selection* selection) {
+static SUNErrCode analyse(smc_precond* precond, smc_selection* selection) {
   const smc_exec* exec = &precond->exec;
   const int64_t rows = (int64_t)precond->nblocks * precond->pattern.rows;
   if (rows > INT_MAX) {
@@ -109,7 +108,7 @@ static SUNErrCode analyse(smc_precond* precond, const smc_matrix* matrix,
   SMC_TRY(smc_alloc(exec, sizeof(int), &precond->rows_left));
   precond->state = calloc(1, precond->kind->state_bytes);
   if (!precond->state) return SMC_OUT_OF_MEMORY(exec->sunctx);
-  return precond->kind->analyse(precond, matrix, selection);
+  return precond->kind->analyse(precond, selection);
 }
 
 static SUNErrCode ensure_analysis(smc_precond* precond, const smc_matrix* matrix,
@@ -118,7 +117,7 @@ static SUNErrCode ensure_analysis(smc_precond* precond, const smc_matrix* matrix
   if (options->drop_tolerance > 0) SMC_TRY(keep_significant_entries(precond, matrix));
   if (precond->state) return SUN_SUCCESS;
   smc_selection selection = {0};
-  const SUNErrCode status = analyse(precond, matrix, &selection);
+  const SUNErrCode status = analyse(precond, &selection);
   smc_selection_free(&selection);
   if (status == SUN_SUCCESS) {
     precond->analyses++;

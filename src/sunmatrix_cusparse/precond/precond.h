@@ -17,8 +17,7 @@ typedef struct smc_precond_kind {
   const char* failure; /* what is wrong with a failed row */
   size_t state_bytes;
   /* Fills the zeroed state, and points `values` at room for the selection in every block. */
-  SUNErrCode (*analyse)(smc_precond* precond, const smc_matrix* matrix,
-                        const smc_selection* selection);
+  SUNErrCode (*analyse)(smc_precond* precond, const smc_selection* selection);
   /* Factors those values. *bad_row is the first row that failed, or -1. */
   SUNErrCode (*factor)(smc_precond* precond, int* bad_row);
   /* z may be r. */
@@ -42,6 +41,7 @@ typedef struct smc_precond_options {
 struct smc_precond {
   const smc_precond_kind* kind;
   smc_exec exec;
+  sunbooleantype in_integrator; /* see smc_lu_options */
   long analyses;
   long failed_row; /* of the last setup, in the matrix's numbering, or -1 */
 

@@ -5,8 +5,6 @@
  */
 #include <stdlib.h>
 
-#include <amd.h>
-
 #include "symbolic/symbolic.h"
 
 enum { MARKOWITZ_MAX_ROWS = 2048, WORD_BITS = 64 };
@@ -100,14 +98,6 @@ static smc_symbolic_status order_by_markowitz(const smc_graph* pattern, int* ord
 
 smc_symbolic_status smc_order_pivots(const smc_graph* pattern, int* order, double* fill,
                                      double* multiply_adds) {
-  if (pattern->n <= MARKOWITZ_MAX_ROWS) {
-    return order_by_markowitz(pattern, order, fill, multiply_adds);
-  }
-  double info[AMD_INFO];
-  if (amd_order(pattern->n, pattern->start, pattern->column, order, NULL, info) < AMD_OK) {
-    return SMC_SYMBOLIC_NO_MEMORY;
-  }
-  *fill = 2 * info[AMD_LNZ] + pattern->n;
-  *multiply_adds = info[AMD_NMULTSUBS_LU];
-  return SMC_SYMBOLIC_OK;
+  return (pattern->n <= MARKOWITZ_MAX_ROWS ? order_by_markowitz
+                                           : smc_order_large)(pattern, order, fill, multiply_adds);
 }

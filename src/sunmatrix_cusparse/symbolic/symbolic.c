@@ -54,15 +54,16 @@ static smc_symbolic_status link_positions(const smc_graph* pattern, const int* p
 }
 
 /* `work` has room for 3 n + 1 + entries. */
-static smc_symbolic_status analyse(const smc_graph* pattern, const bool* avoid, int* work,
+static smc_symbolic_status analyse(const smc_graph* pattern, const int* given, int* work,
                                    smc_symbolic* result) {
   const int n = pattern->n;
-  int* row_of_column = work;
-  int* pivot_of_column = row_of_column + n;
+  const int* row_of_column = given ? given : work;
+  int* pivot_of_column = work + n;
   int* start = pivot_of_column + n;
   int* column = start + n + 1;
 
-  smc_symbolic_status status = smc_match(pattern, avoid, row_of_column, &result->unmatched_row);
+  smc_symbolic_status status =
+      given ? SMC_SYMBOLIC_OK : smc_match(pattern, work, &result->unmatched_row);
   if (status != SMC_SYMBOLIC_OK) return status;
 
   const smc_graph matched = permute(pattern, row_of_column, NULL, start, column);
@@ -82,10 +83,10 @@ static smc_symbolic_status analyse(const smc_graph* pattern, const bool* avoid, 
   return status == SMC_SYMBOLIC_OK ? link_positions(pattern, pivot_of_column, result) : status;
 }
 
-smc_symbolic_status smc_symbolic_analyse(const smc_graph* pattern, const bool* avoid,
+smc_symbolic_status smc_symbolic_analyse(const smc_graph* pattern, const int* row_of_column,
                                          smc_symbolic* result) {
   const size_t n = (size_t)pattern->n;
-  *result = (smc_symbolic){.n = pattern->n, .entries = pattern->start[n]};
+  *result = (smc_symbolic){.pattern = *pattern, .n = pattern->n, .entries = pattern->start[n]};
   result->estimated_fill = result->entries;
   if (result->n > SMC_MAX_ROWS || result->entries > SMC_MAX_FILL) return SMC_SYMBOLIC_TOO_LARGE;
 
@@ -93,7 +94,7 @@ smc_symbolic_status smc_symbolic_analyse(const smc_graph* pattern, const bool* a
   result->row_of = malloc(n * sizeof(int));
   result->column_of = malloc(n * sizeof(int));
   const smc_symbolic_status status = work && result->row_of && result->column_of
-                                         ? analyse(pattern, avoid, work, result)
+                                         ? analyse(pattern, row_of_column, work, result)
                                          : SMC_SYMBOLIC_NO_MEMORY;
   free(work);
   return status;

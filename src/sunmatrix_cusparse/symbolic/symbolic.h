@@ -21,6 +21,7 @@ typedef enum smc_symbolic_status {
   SMC_SYMBOLIC_OK,
   SMC_SYMBOLIC_NO_MEMORY,
   SMC_SYMBOLIC_SINGULAR, /* no choice of pivots covers `unmatched_row` */
+  SMC_SYMBOLIC_TOO_HARD, /* the search for pivots was given up */
   SMC_SYMBOLIC_TOO_LARGE /* `estimated_fill` or `multiply_adds` is past its limit */
 } smc_symbolic_status;
 
@@ -34,6 +35,7 @@ typedef struct smc_graph {
 /* Rows and columns of the factors are numbered by pivot. A "position" counts through L+U by rows,
  * and an "entry" through the user's values. */
 typedef struct smc_symbolic {
+  smc_graph pattern;
   int n;
   int entries;
   int fill;    /* positions */
@@ -51,9 +53,9 @@ typedef struct smc_symbolic {
   int unmatched_row;
 } smc_symbolic;
 
-/* Entries flagged in `avoid` (or none, if NULL) are not used as pivots. The result needs
- * smc_symbolic_free whatever the status. */
-smc_symbolic_status smc_symbolic_analyse(const smc_graph* pattern, const bool* avoid,
+/* The pivots are the entries that row_of_column names, or smc_match's if that is NULL. The result
+ * borrows the pattern's arrays, and needs smc_symbolic_free whatever the status. */
+smc_symbolic_status smc_symbolic_analyse(const smc_graph* pattern, const int* row_of_column,
                                          smc_symbolic* result);
 
 void smc_symbolic_free(smc_symbolic* symbolic);
@@ -64,12 +66,19 @@ int smc_symbolic_find(const smc_symbolic* symbolic, int row, int column);
 /* The steps of the analysis, one file each. */
 
 /* Gives each column a row of its own, the diagonal's where possible. */
-smc_symbolic_status smc_match(const smc_graph* pattern, const bool* avoid, int* row_of_column,
-                              int* unmatched_row);
+smc_symbolic_status smc_match(const smc_graph* pattern, int* row_of_column, int* unmatched_row);
+
+/* The same, such that the product of the entries' sizes is largest. */
+smc_symbolic_status smc_match_largest(const smc_graph* pattern, const double* sizes,
+                                      int* row_of_column);
 
 /* A fill-reducing order of the diagonal pivots, and upper bounds on what it costs. */
 smc_symbolic_status smc_order_pivots(const smc_graph* pattern, int* order, double* fill,
                                      double* multiply_adds);
+
+/* The same for a large pattern. If it is far past the limits, the costs are those of a part. */
+smc_symbolic_status smc_order_large(const smc_graph* pattern, int* order, double* fill,
+                                    double* multiply_adds);
 
 /* Sets fill, start, column and diagonal, for elimination in the pattern's own order. */
 smc_symbolic_status smc_find_fill(const smc_graph* pattern, smc_symbolic* symbolic);

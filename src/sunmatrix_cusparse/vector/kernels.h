@@ -7,6 +7,7 @@
 #include <nvector/nvector_batch.h>
 
 #include "backend.h"
+#include "core/view.h"
 #include "vector/formulas.h"
 
 /* The most vectors that one call works on. */
@@ -54,6 +55,7 @@ struct smc_vector_kernels {
   /* The largest of the blocks' sums of (x y)^2. */
   SUNErrCode (*largest_block_sum)(const smc_exec* exec, const smc_reduction* reduction,
                                   int blocksize, SUNBatchLayout layout, sunrealtype* results);
+  SUNErrCode (*copy_blocks)(const smc_exec* exec, const smc_block_copy* copy);
 };
 
 #endif

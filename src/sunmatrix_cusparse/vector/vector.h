@@ -7,6 +7,7 @@
 #include <nvector/nvector_batch.h>
 
 #include "core/exec.h"
+#include "core/view.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -36,15 +37,6 @@ smc_vector* smc_vector_of(N_Vector v);
 static inline int64_t smc_vector_length(const smc_vector* vector) {
   return (int64_t)vector->family->nblocks * vector->family->blocksize;
 }
-
-/* Any N_Vector seen as blocks: entry i of block b is data[b * block_stride + i * entry_stride].
- * matrix/matrix.h makes these. */
-typedef struct smc_view {
-  sunrealtype* data;
-  int64_t block_stride;
-  int64_t entry_stride;
-  smc_stream stream; /* the vector's own */
-} smc_view;
 
 #ifdef __cplusplus
 }

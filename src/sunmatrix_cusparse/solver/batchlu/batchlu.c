@@ -34,14 +34,86 @@ static SUNErrCode get_operand(const smc_batchlu* solver, SUNMatrix A, smc_matrix
                   smc_on_device(&solver->exec) ? "device" : "host");
 }
 
+static int take_up_pattern(smc_batchlu* solver, const smc_matrix* matrix) {
+  const smc_pattern* pattern = &solver->pattern;
+  smc_whole_clear(&solver->whole);
+  SMC_TRY(smc_pattern_fetch(matrix, &solver->pattern));
+  if (pattern->nnz == 0) {
+    return SMC_FAIL(solver->exec.sunctx, SUN_ERR_ARG_CORRUPT, "the matrix has no entries%s",
+                    smc_pattern_hint(pattern));
+  }
+  solver->row_without_diagonal = smc_pattern_row_without_diagonal(pattern);
+  const int status = smc_lu_analyse(&solver->whole.lu,
+                                    (smc_graph){pattern->rows, pattern->rowptrs, pattern->colind});
+  solver->pattern_singular = status == SUNLS_LUFACT_FAIL;
+  return status;
+}
+
+/* The factor kernel compares the pattern as it goes, so the usual Setup is one launch and one wait.
+ */
+static SUNErrCode factor_if_known(smc_batchlu* solver, const smc_matrix* matrix,
+                                  bool* new_pattern) {
+  smc_whole_job job = {.input = {.values = matrix->values,
+                                 .stride = matrix->content.blocknnz,
+                                 .scale = matrix->shifted ? -matrix->gamma : 1,
+                                 .shift = matrix->shifted ? 1 : 0},
+                       .blocks = matrix->content.nblocks,
+                       .capacity = matrix->capacity};
+  *new_pattern = !solver->whole.lu.analysis ||
+                 !smc_comparison_of(matrix, &solver->pattern.snapshot, &job.pattern);
+  return *new_pattern ? SUN_SUCCESS : smc_whole_factor(&solver->whole, &job, new_pattern);
+}
+
+static int factor(smc_batchlu* solver, const smc_matrix* matrix) {
+  smc_lu_options* options = &solver->whole.lu.options;
+  options->slight = solver->checks_all ? -1 : smc_accuracy_of(options->single).slight;
+  solver->exec.stream = matrix->exec.stream;
+  bool new_pattern = false;
+  SMC_TRY(factor_if_known(solver, matrix, &new_pattern));
+  if (new_pattern) {
+    SMC_TRY(take_up_pattern(solver, matrix));
+    SMC_TRY(factor_if_known(solver, matrix, &new_pattern));
+  }
+  if (new_pattern) {
+    return SMC_FAIL(solver->exec.sunctx, SUN_ERR_ARG_CORRUPT,
+                    "the pattern changed during Setup: write it in the matrix's stream");
+  }
+  if (matrix->shifted && solver->row_without_diagonal != SMC_NONE) {
+    return SMC_FAIL(solver->exec.sunctx, SUN_ERR_ARG_INCOMPATIBLE,
+                    "cannot form I - gamma J: row %d has no diagonal entry",
+                    solver->row_without_diagonal);
+  }
+  if (smc_whole_failures(&solver->whole) == 0) return SUN_SUCCESS;
+  smc_warn(solver->exec.sunctx, "SUNLinSol_BatchLU",
+           "block %d is singular or not finite (%d of %d blocks are)",
+           smc_whole_next_failed(&solver->whole, 0), smc_whole_failures(&solver->whole),
+           matrix->content.nblocks);
+  return SUNLS_LUFACT_FAIL;
+}
+
 static int setup(SUNLinearSolver S, SUNMatrix A) {
   smc_batchlu* solver = S->content;
-  solver->factored_blocks = solver->failed_blocks = 0;
+  solver->factored_blocks = 0;
   solver->pattern_singular = false;
   smc_matrix* matrix = NULL;
   solver->last_flag = get_operand(solver, A, &matrix);
-  if (solver->last_flag == SUN_SUCCESS) solver->last_flag = smc_batchlu_setup(solver, matrix);
+  if (solver->last_flag != SUN_SUCCESS) return solver->last_flag;
+  solver->last_flag = factor(solver, matrix);
+  if (solver->last_flag >= 0) solver->factored_blocks = matrix->content.nblocks;
   return solver->last_flag;
+}
+
+/* CVODE, IDA and ARKODE pass their weights before every Solve. KINSOL passes its own once, before
+ * Initialize. So weights that came after Initialize tell an integrator from any other caller. */
+static SUNErrCode set_scaling_vectors(SUNLinearSolver S, N_Vector s1, N_Vector s2) {
+  (void)s1, (void)s2;
+  ((smc_batchlu*)S->content)->whole.lu.options.in_integrator = true;
+  return SUN_SUCCESS;
+}
+
+static SUNErrCode initialize(SUNLinearSolver S) {
+  ((smc_batchlu*)S->content)->whole.lu.options.in_integrator = false;
+  return SUN_SUCCESS;
 }
 
 static SUNErrCode check_factors(const smc_batchlu* solver, const smc_matrix* matrix) {
@@ -63,20 +135,25 @@ static SUNErrCode substitute(smc_batchlu* solver, SUNMatrix A, N_Vector x, N_Vec
   smc_matrix* matrix = NULL;
   SMC_TRY(get_operand(solver, A, &matrix));
   SMC_TRY(check_factors(solver, matrix));
-  solver->backwards = !solver->backwards;
-  smc_lu_system system = {.skip_rejected = solver->fallback.count > 0,
-                          .backwards = solver->backwards};
-  SMC_TRY(smc_view_open(matrix, x, solver->pattern.rows, "x", &system.x));
-  SMC_TRY(smc_view_open(matrix, b, solver->pattern.rows, "b", &system.b));
-  const smc_exec* exec = &matrix->exec;
+  smc_view solution;
+  smc_view right_side;
+  SMC_TRY(smc_view_open(matrix, x, solver->pattern.rows, "x", &solution));
+  SMC_TRY(smc_view_open(matrix, b, solver->pattern.rows, "b", &right_side));
   if (solver->pattern_singular) {
     N_VConst(NAN, x);
     return SUN_SUCCESS;
   }
-  SMC_TRY(exec->backend->lu->solve(exec, &solver->storage.lu, &system));
-  SMC_TRY(smc_fallback_solve(exec, &solver->fallback, &system));
-  SMC_TRY(smc_view_close(matrix, &system.x));
-  return smc_view_close(matrix, &system.b);
+  solver->exec.stream = matrix->exec.stream;
+  const int failures = smc_whole_failures(&solver->whole);
+  SMC_TRY(smc_whole_solve(&solver->whole, solution, right_side));
+  if (smc_whole_failures(&solver->whole) > failures) {
+    smc_warn(solver->exec.sunctx, "SUNLinSol_BatchLU",
+             "no accurate solution was found for %d block(s); SUNLinSol_BatchLU_GetFailedBlocks "
+             "lists them",
+             smc_whole_failures(&solver->whole) - failures);
+  }
+  SMC_TRY(smc_view_close(matrix, &solution));
+  return smc_view_close(matrix, &right_side);
 }
 
 /* The integrators take any code outside their short list for success, so only those are returned.
@@ -86,7 +163,10 @@ static int solve(SUNLinearSolver S, SUNMatrix A, N_Vector x, N_Vector b, sunreal
   smc_batchlu* solver = S->content;
   const SUNErrCode status = substitute(solver, A, x, b);
   if (status == SUN_SUCCESS) {
-    solver->last_flag = solver->failed_blocks > 0 ? SUNLS_LUFACT_FAIL : SUN_SUCCESS;
+    solver->last_flag = smc_batchlu_failures(solver) > 0 ? SUNLS_LUFACT_FAIL : SUN_SUCCESS;
+  } else if (status == SUN_ERR_MALLOC_FAIL) {
+    solver->factored_blocks = 0;
+    solver->last_flag = SUN_ERR_MEM_FAIL;
   } else {
     solver->last_flag = status == SUN_ERR_EXT_FAIL ? SUN_ERR_EXT_FAIL : SUN_ERR_ARG_INCOMPATIBLE;
   }
@@ -100,7 +180,8 @@ static sunindextype last_flag(SUNLinearSolver S) {
 static SUNErrCode free_solver(SUNLinearSolver S) {
   smc_batchlu* solver = S->content;
   if (solver) {
-    smc_batchlu_forget(solver);
+    smc_whole_clear(&solver->whole);
+    smc_pattern_free(&solver->pattern);
     smc_exec_destroy(&solver->exec);
     free(solver);
   }
@@ -116,6 +197,7 @@ static SUNErrCode make_content(N_Vector y, SUNMatrix A, SUNLinearSolver S) {
   SMC_TRY(smc_view_open(matrix, y, matrix->content.blockrows, "y", &view));
   smc_batchlu* solver = S->content = calloc(1, sizeof *solver);
   if (!solver) return SMC_OUT_OF_MEMORY(S->sunctx);
+  solver->whole.lu = (smc_lu){.exec = &solver->exec, .options.threaded = true};
   SMC_TRY(smc_exec_copy(&solver->exec, &matrix->exec));
   solver->exec.sunctx = S->sunctx;
   return SUN_SUCCESS;
@@ -130,6 +212,8 @@ SUNLinearSolver SUNLinSol_BatchLU(N_Vector y, SUNMatrix A, SUNContext sunctx) {
   }
   S->ops->gettype = get_type;
   S->ops->getid = get_id;
+  S->ops->initialize = initialize;
+  S->ops->setscalingvectors = set_scaling_vectors;
   S->ops->setup = setup;
   S->ops->solve = solve;
   S->ops->lastflag = last_flag;

@@ -1,13 +1,13 @@
 """Writes bench_kinetics' case and Cantera's answer to it, and times Cantera on one core.
 
-Run with examples/kinetics on PYTHONPATH.
+Run with python/ on PYTHONPATH.
 """
 
 import argparse
 import time
 from pathlib import Path
 
-from frontend import case_file, mechanism, reference
+from sunmatrix_cusparse import case_file, mechanism, reference
 
 # The kinetics program's default tolerances for time steps up to 1e-5 s.
 RELATIVE_TOLERANCE = 1e-7

@@ -33,5 +33,5 @@ if(CANTERA_PYTHON AND CANTERA_CONVERTER)
     kinetics.references
     PROPERTIES FIXTURES_SETUP kinetics_references
                LABELS "python;kinetics"
-               ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/examples/kinetics)
+               ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/python)
 endif()

@@ -1,12 +1,9 @@
-"""Puts the front end on the module path, and finds the built programs."""
+"""Finds the built programs."""
 
 import os
-import sys
 from pathlib import Path
 
 import pytest
-
-sys.path.insert(0, str(Path(__file__).parents[2] / "examples" / "kinetics"))
 
 
 @pytest.fixture(scope="session")

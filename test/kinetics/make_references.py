@@ -11,8 +11,9 @@ from pathlib import Path
 
 import cantera as ct
 import numpy as np
-from frontend import case_file, mechanism, reference
-from frontend.cells import Cells
+from sunmatrix_cusparse.cells import Cells
+
+from sunmatrix_cusparse import case_file, mechanism, reference
 
 TIME_STEP = 1e-5
 IGNITIONS = {

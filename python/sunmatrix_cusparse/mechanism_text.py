@@ -1,18 +1,50 @@
-"""Writes the kinetics program's case file, and reads its result file."""
+"""Writes a Cantera mechanism as the kinetics library reads it, or refuses it by name."""
 
 from collections.abc import Iterator
-from pathlib import Path
-from typing import TextIO
 
 import cantera as ct
 import numpy as np
 
-from .cells import Cells, replacing
-from .mechanism import rate_type
+from .cells import InputError
 
-CASE_HEADER = "kinetics-case 1"
-RESULT_HEADER = "kinetics-result 1"
+# Cantera's reaction types, and the case file's words for them.
+RATE_TYPES = {
+    "Arrhenius": "arrhenius",
+    "three-body-Arrhenius": "three-body",
+    "falloff-Lindemann": "lindemann",
+    "falloff-Troe": "troe",
+    "falloff-SRI": "sri",
+    "pressure-dependent-Arrhenius": "plog",
+}
 BROADENING_DEFAULTS = {"troe": [0, 0, 0, 0], "sri": [0, 0, 0, 1, 0]}
+
+
+def rate_type(reaction: ct.Reaction) -> str | None:
+    # Cantera takes a species on both sides of a PLOG reaction for a named third body.
+    with_spectator = reaction.reaction_type == "three-body-pressure-dependent-Arrhenius"
+    if with_spectator and reaction.third_body is not None and reaction.third_body.name != "M":
+        return "plog"
+    return RATE_TYPES.get(reaction.reaction_type)
+
+
+def check_supported(gas: ct.Solution) -> None:
+    if gas.thermo_model != "ideal-gas":
+        raise InputError(
+            f"phase '{gas.name}' has the thermodynamic model '{gas.thermo_model}', and only "
+            "'ideal-gas' is supported; --phase selects another phase of the file"
+        )
+    for species in gas.species():
+        model = species.thermo.input_data["model"]
+        if model != "NASA7":
+            raise InputError(
+                f"species '{species.name}' has {model} thermodynamics; only NASA7 is supported"
+            )
+    for number, reaction in enumerate(gas.reactions(), start=1):
+        if rate_type(reaction) is None:
+            raise InputError(
+                f"reaction {number}, {reaction.equation}, has the type '{reaction.reaction_type}'; "
+                f"the supported types are {', '.join(RATE_TYPES)}"
+            )
 
 
 def _numbers(*values: float) -> str:
@@ -76,31 +108,9 @@ def _reaction_lines(gas: ct.Solution, reaction: ct.Reaction) -> Iterator[str]:
             yield f"  broadening {_numbers(*given, *BROADENING_DEFAULTS[kind][len(given) :])}"
 
 
-def _write_cells(file: TextIO, cells: Cells) -> None:
-    file.write(f"cells {len(cells)}\n")
-    np.savetxt(file, cells.table, fmt="%.17g")
-
-
-def write_case(path: Path, gas: ct.Solution, cells: Cells, time_step: float) -> None:
-    lines = [CASE_HEADER, f"time-step {_numbers(time_step)}"]
-    lines.append(f"reference-pressure {_numbers(gas.reference_pressure)}")
-    lines.extend(_species_lines(gas))
-    lines.append(f"reactions {gas.n_reactions}")
+def mechanism_lines(gas: ct.Solution) -> Iterator[str]:
+    yield f"reference-pressure {_numbers(gas.reference_pressure)}"
+    yield from _species_lines(gas)
+    yield f"reactions {gas.n_reactions}"
     for reaction in gas.reactions():
-        lines.extend(_reaction_lines(gas, reaction))
-    with replacing(path) as file:
-        file.writelines(f"{line}\n" for line in lines)
-        _write_cells(file, cells)
-
-
-def write_result(path: Path, cells: Cells) -> None:
-    with replacing(path) as file:
-        file.write(f"{RESULT_HEADER}\n")
-        _write_cells(file, cells)
-
-
-def read_result(path: Path) -> Cells:
-    with path.open(encoding="ascii") as file:
-        if file.readline().strip() != RESULT_HEADER:
-            raise ValueError(f"{path} does not start with '{RESULT_HEADER}'")
-        return Cells(np.loadtxt(file, skiprows=1, ndmin=2))
+        yield from _reaction_lines(gas, reaction)

@@ -3,8 +3,9 @@
 import re
 
 import pytest
-from frontend import mechanism
-from frontend.cells import InputError
+from sunmatrix_cusparse.cells import InputError
+
+from sunmatrix_cusparse import mechanism
 
 PHASE = """
 phases:

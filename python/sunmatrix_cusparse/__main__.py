@@ -1,4 +1,4 @@
-"""usage: python -m frontend BUILD_FOLDER [OPTION...], as scripts/demo calls it."""
+"""usage: python -m sunmatrix_cusparse BUILD_FOLDER [OPTION...], as scripts/demo calls it."""
 
 import sys
 from pathlib import Path

@@ -6,8 +6,8 @@ import re
 import cantera as ct
 import numpy as np
 import pytest
-from frontend.cells import Cells, InputError
-from frontend.states_csv import read_states, write_states
+from sunmatrix_cusparse.cells import Cells, InputError
+from sunmatrix_cusparse.states_csv import read_states, write_states
 
 CLEAN = "T,D,Y_H2,Y_O2,Y_N2\n1200.5,0.25,0.03,0.22,0.75\n1500,2,0,0.5,0.5\n"
 

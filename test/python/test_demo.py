@@ -3,7 +3,8 @@
 import cantera as ct
 import numpy as np
 import pytest
-from frontend import demo
+
+from sunmatrix_cusparse import demo
 
 STATES = "T,P,X_H2,X_O2,X_N2\n" + "".join(
     f"{temperature},1e6,0.3,0.15,0.55\n" for temperature in (1500, 300, 1250, 2000, 1350)

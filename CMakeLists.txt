@@ -18,6 +18,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Compilers)
 include(Dependencies)
 include(Library)
+add_subdirectory(src/kinetics)
 include(Install)
 include(Lint)
 

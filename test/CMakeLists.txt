@@ -72,8 +72,8 @@ endforeach()
 
 # Between them, these launch every kernel that uses shared memory or synchronises its threads.
 # scripts/test-gpu runs them under racecheck and synccheck.
-foreach(test algebra.product batchlu.patterns batchlu.safety batchlu.shapes kinetics.jacobian
-             kinetics.rates matrix.operations matrix.patterns usage.quotients vector.norms
+foreach(test algebra.product batchlu.patterns batchlu.safety batchlu.shapes chemistry.jacobian
+             chemistry.rates matrix.operations matrix.patterns usage.quotients vector.norms
              vector.operations)
   set_property(TEST ${test}.cuda APPEND PROPERTY LABELS kernels)
 endforeach()

@@ -8,10 +8,10 @@
 #include <sunlinsol/sunlinsol_cusolversp_batchqr.h>
 #endif
 
+#include "case_file.h"
 #include "dense_lu.h"
-#include "io/case_file.h"
-#include "io/result_file.h"
 #include "profile.h"
+#include "result_file.h"
 #include "support/bench.h"
 
 static const char usage[] =

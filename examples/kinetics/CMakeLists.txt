@@ -3,21 +3,9 @@ if(NOT SMC_DOUBLE_PRECISION)
 endif()
 
 # Everything but the main program is a library, which the tests and the benchmark link too.
-add_library(
-  kinetics_core STATIC
-  advance.c
-  batches.c
-  options.c
-  chemistry/evaluator_cuda.cu
-  chemistry/evaluator_host.c
-  chemistry/model.c
-  io/case_file.c
-  io/cells.c
-  io/result_file.c
-  io/scanner.c
-  io/support.c)
+add_library(kinetics_core STATIC advance.c batches.c case_file.c cells.c options.c result_file.c)
 target_include_directories(kinetics_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(kinetics_core PUBLIC sunmatrix_cusparse SUNDIALS::cvode smc_program)
+target_link_libraries(kinetics_core PUBLIC kinetics_internals sunmatrix_cusparse SUNDIALS::cvode smc_program)
 
 smc_add_program(kinetics SOURCES main.c ranks_single.c LIBRARIES kinetics_core SUNDIALS::cvode)
 

@@ -4,8 +4,8 @@
 
 #include <sundials/sundials_linearsolver.h>
 
+#include "cells.h"
 #include "chemistry/evaluator.h"
-#include "io/cells.h"
 
 typedef struct {
   double relative_tolerance, absolute_tolerance; /* zero selects the default */

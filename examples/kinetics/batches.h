@@ -2,7 +2,7 @@
 #ifndef KINETICS_BATCHES_H
 #define KINETICS_BATCHES_H
 
-#include "io/case_file.h"
+#include "case_file.h"
 #include "options.h"
 
 /* One of `parts` nearly equal parts. Neighbours stay together: they tend to need similar steps. */

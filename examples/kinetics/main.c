@@ -4,11 +4,11 @@
 #include <sunmemory/sunmemory_batch.h>
 
 #include "batches.h"
-#include "io/case_file.h"
-#include "io/result_file.h"
+#include "case_file.h"
 #include "io/support.h"
 #include "options.h"
 #include "ranks.h"
+#include "result_file.h"
 
 static kin_evaluator* choose_evaluator(const kin_model* model, kin_backend backend,
                                        kin_ranks ranks) {

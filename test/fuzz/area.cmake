@@ -26,6 +26,8 @@ endfunction()
 smc_add_fuzzer(matrix_market SOURCES ${PROJECT_SOURCE_DIR}/benchmarks/support/matrix_market.c
                INCLUDES ${PROJECT_SOURCE_DIR}/benchmarks)
 
-set(kinetics ${PROJECT_SOURCE_DIR}/examples/kinetics)
-file(GLOB kinetics_sources CONFIGURE_DEPENDS ${kinetics}/io/*.c ${kinetics}/chemistry/*.c)
-smc_add_fuzzer(case_file SOURCES ${kinetics_sources} INCLUDES ${kinetics})
+set(library ${PROJECT_SOURCE_DIR}/src/kinetics)
+set(program ${PROJECT_SOURCE_DIR}/examples/kinetics)
+file(GLOB kinetics_sources CONFIGURE_DEPENDS ${library}/io/*.c ${library}/chemistry/*.c)
+smc_add_fuzzer(case_file SOURCES ${kinetics_sources} ${program}/case_file.c ${program}/cells.c
+               INCLUDES ${library} ${program})

@@ -4,8 +4,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "case_file.h"
 #include "chemistry/evaluator.h"
-#include "io/case_file.h"
 
 static void check_pattern(const kin_model* model) {
   assert(model->row_starts[0] == 0 && model->row_starts[model->unknowns] == model->entries);

@@ -1,5 +1,5 @@
 set(tests kinetics.full_batch_gpu.cuda)
-foreach(name rates jacobian ignition)
+foreach(name ignition)
   list(APPEND tests kinetics.${name}.host kinetics.${name}.cuda)
 endforeach()
 if(NOT SMC_DOUBLE_PRECISION)

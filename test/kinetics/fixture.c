@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io/result_file.h"
+#include "result_file.h"
 #include "support/test.h"
 
 const char* fixture_path(const fixture* self, const char* suffix) {

@@ -3,7 +3,7 @@
 #define TEST_KINETICS_FIXTURE_H
 
 #include "advance.h"
-#include "io/case_file.h"
+#include "case_file.h"
 
 typedef struct {
   char stem[4096];

@@ -1,4 +1,4 @@
-#include "io/cells.h"
+#include "cells.h"
 
 #include <math.h>
 #include <stdlib.h>

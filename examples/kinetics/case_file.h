@@ -2,8 +2,8 @@
 #ifndef KINETICS_CASE_FILE_H
 #define KINETICS_CASE_FILE_H
 
+#include "cells.h"
 #include "chemistry/mechanism.h"
-#include "io/cells.h"
 
 typedef struct {
   kin_mechanism mechanism;

@@ -1,18 +1,11 @@
-#include "io/case_file.h"
+#include "chemistry/mechanism_file.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "io/support.h"
 
-enum {
-  CASE_VERSION = 1,
-  MOST_SPECIES = 100000,
-  MOST_REACTIONS = 1000000,
-  MOST_PER_REACTION = 1000
-};
+enum { MOST_SPECIES = 100000, MOST_REACTIONS = 1000000, MOST_PER_REACTION = 1000 };
 
 static const char* const kind_names[KIN_RATE_KINDS] = {[KIN_ARRHENIUS] = "arrhenius",
                                                        [KIN_THREE_BODY] = "three-body",
@@ -22,28 +15,28 @@ static const char* const kind_names[KIN_RATE_KINDS] = {[KIN_ARRHENIUS] = "arrhen
                                                        [KIN_PLOG] = "plog"};
 
 typedef struct {
-  kin_scanner scanner;
+  kin_scanner* scanner;
   KIN_LIST(kin_species) species;
   KIN_LIST(kin_reaction) reactions;
   KIN_LIST(kin_participant) participants;
   KIN_LIST(kin_pressure_law) pressure_laws;
   KIN_LIST(kin_collider) colliders;
   KIN_LIST(kin_plog_term) plog_terms;
-} case_reader;
+} mechanism_reader;
 
-#define APPEND(reader, list, item) KIN_LIST_APPEND(&(reader)->list, item, (reader)->scanner.ok)
+#define APPEND(reader, list, item) KIN_LIST_APPEND(&(reader)->list, item, (reader)->scanner->ok)
 
 static int read_count(kin_scanner* scanner, const char* keyword, int least, int most) {
   kin_scan_keyword(scanner, keyword);
   return kin_scan_integer(scanner, "a count", least, most);
 }
 
-static int read_species_index(case_reader* reader) {
-  return kin_scan_integer(&reader->scanner, "a species", 0, reader->species.count - 1);
+static int read_species_index(mechanism_reader* reader) {
+  return kin_scan_integer(reader->scanner, "a species", 0, reader->species.count - 1);
 }
 
-static void read_species(case_reader* reader) {
-  kin_scanner* scanner = &reader->scanner;
+static void read_species(mechanism_reader* reader) {
+  kin_scanner* scanner = reader->scanner;
   kin_species species;
   species.weight = kin_scan_positive(scanner, "a molecular weight");
   species.inverse_weight = 1 / species.weight;
@@ -60,8 +53,8 @@ static bool fill_slots(int* slots, int* used, int species, double molecules) {
   return true;
 }
 
-static void read_participants(case_reader* reader, kin_reaction* reaction) {
-  kin_scanner* scanner = &reader->scanner;
+static void read_participants(mechanism_reader* reader, kin_reaction* reaction) {
+  kin_scanner* scanner = reader->scanner;
   const int count = read_count(scanner, "participants", 1, MOST_PER_REACTION);
   reaction->participants = (kin_range){reader->participants.count, count};
   reaction->compact = true;
@@ -94,8 +87,8 @@ static kin_arrhenius read_arrhenius(kin_scanner* scanner) {
   return rate;
 }
 
-static void read_colliders(case_reader* reader, kin_pressure_law* law) {
-  kin_scanner* scanner = &reader->scanner;
+static void read_colliders(mechanism_reader* reader, kin_pressure_law* law) {
+  kin_scanner* scanner = reader->scanner;
   kin_scan_keyword(scanner, "default-efficiency");
   law->default_efficiency = kin_scan_number(scanner, "an efficiency");
   law->colliders.first = reader->colliders.count;
@@ -107,8 +100,8 @@ static void read_colliders(case_reader* reader, kin_pressure_law* law) {
   }
 }
 
-static void read_plog(case_reader* reader, kin_pressure_law* law) {
-  kin_scanner* scanner = &reader->scanner;
+static void read_plog(mechanism_reader* reader, kin_pressure_law* law) {
+  kin_scanner* scanner = reader->scanner;
   law->default_efficiency = 1;
   law->plog_terms.first = reader->plog_terms.count;
   law->plog_terms.count = read_count(scanner, "pressures", 1, MOST_PER_REACTION);
@@ -146,9 +139,9 @@ static void read_falloff(kin_scanner* scanner, kin_rate_kind kind, kin_pressure_
   }
 }
 
-static void read_reaction(case_reader* reader) {
+static void read_reaction(mechanism_reader* reader) {
   static const char* const directions[] = {"irreversible", "reversible"};
-  kin_scanner* scanner = &reader->scanner;
+  kin_scanner* scanner = reader->scanner;
   const kin_rate_kind kind = (kin_rate_kind)kin_scan_choice(
       scanner, "a rate type (arrhenius, three-body, lindemann, troe, sri or plog)", kind_names,
       KIN_RATE_KINDS);
@@ -192,8 +185,8 @@ static int sort_reactions(kin_reaction* reactions, int count) {
   return count;
 }
 
-static kin_mechanism read_mechanism(case_reader* reader) {
-  kin_scanner* scanner = &reader->scanner;
+static kin_mechanism read_mechanism(mechanism_reader* reader) {
+  kin_scanner* scanner = reader->scanner;
   kin_scan_keyword(scanner, "reference-pressure");
   const double reference_pressure = kin_scan_positive(scanner, "a pressure");
   const int species = read_count(scanner, "species", 1, MOST_SPECIES);
@@ -217,34 +210,17 @@ static kin_mechanism read_mechanism(case_reader* reader) {
                          .plog_term_count = reader->plog_terms.count};
 }
 
-bool kin_case_read_stream(kin_case* result, FILE* file, const char* name) {
-  case_reader reader = {.scanner = kin_scanner_on(file, name)};
-  kin_scanner* scanner = &reader.scanner;
-  kin_scan_header(scanner, "kinetics-case", CASE_VERSION);
-  kin_scan_keyword(scanner, "time-step");
-  result->time_step = kin_scan_positive(scanner, "a time step");
-  result->mechanism = read_mechanism(&reader);
-  kin_cells_scan(&result->cells, scanner, result->mechanism.species_count);
-  kin_scan_end(scanner);
-  return scanner->ok;
+kin_mechanism kin_mechanism_scan(kin_scanner* scanner) {
+  mechanism_reader reader = {.scanner = scanner};
+  return read_mechanism(&reader);
 }
 
-bool kin_case_read(kin_case* result, const char* path) {
-  *result = (kin_case){0};
-  FILE* file = fopen(path, "r");
-  if (!file) return kin_fail("cannot open %s: %s", path, strerror(errno));
-  const bool ok = kin_case_read_stream(result, file, path);
-  fclose(file);
-  return ok;
-}
-
-void kin_case_free(kin_case* loaded) {
-  free(loaded->mechanism.species);
-  free(loaded->mechanism.reactions);
-  free(loaded->mechanism.participants);
-  free(loaded->mechanism.pressure_laws);
-  free(loaded->mechanism.colliders);
-  free(loaded->mechanism.plog_terms);
-  kin_cells_free(&loaded->cells);
-  *loaded = (kin_case){0};
+void kin_mechanism_free(kin_mechanism* mechanism) {
+  free(mechanism->species);
+  free(mechanism->reactions);
+  free(mechanism->participants);
+  free(mechanism->pressure_laws);
+  free(mechanism->colliders);
+  free(mechanism->plog_terms);
+  *mechanism = (kin_mechanism){0};
 }

@@ -1,4 +1,4 @@
-#include "io/result_file.h"
+#include "result_file.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -2,7 +2,7 @@
 #ifndef KINETICS_RESULT_FILE_H
 #define KINETICS_RESULT_FILE_H
 
-#include "io/cells.h"
+#include "cells.h"
 
 /* The cells may be freed even after a failure. */
 bool kin_result_read(kin_cells* cells, const char* path, int species);

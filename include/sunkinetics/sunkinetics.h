@@ -1,0 +1,231 @@
+/* The chemistry step of a reacting-flow code, on the GPU or on the host.
+ *
+ *   SUNKineticsMechanism mechanism = SUNKineticsMechanism_Load("gri30.mech");
+ *   SUNKinetics reactors = SUNKinetics_Create(mechanism, SUNKINETICS_BACKEND_AUTO);
+ *   if (SUNKinetics_Advance(reactors, ncells, dt, temperatures, densities, mass_fractions))
+ *     fprintf(stderr, "%s\n", SUNKinetics_LastError());
+ *
+ * Each cell is a reactor of ideal gas. Units are kg, m, s, K and kmol. Cells and species count from
+ * zero. Link sunmatrix_cusparse::kinetics; docs/kinetics.md gives the equations.
+ *
+ * Errors. A function that fails returns NULL or a negative code, and SUNKinetics_LastError then
+ * says why. Nothing is printed. A NULL object is such an error, so the calls above are safe.
+ *
+ * Memory. On the host back end, all arrays are on the host. On the CUDA back end, each array with
+ * entries for every cell may be in host, device or managed memory; those on the host are copied to
+ * the GPU and back. Arrays given to a setter are not copied: every later SUNKinetics_Advance reads
+ * them, until they are replaced or set to NULL.
+ *
+ * Threads. One thread at a time may use a SUNKinetics. Any number may share a mechanism. */
+#ifndef SUNKINETICS_H
+#define SUNKINETICS_H
+
+#include <stdint.h>
+#include <sunmatrix/sunmatrix_cusparse_export.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct SUNKineticsMechanism_* SUNKineticsMechanism;
+typedef struct SUNKinetics_* SUNKinetics;
+
+/* What functions return. */
+enum {
+  SUNKINETICS_SUCCESS = 0,
+  SUNKINETICS_ILL_INPUT = -1,    /* an argument is wrong, and nothing was changed */
+  SUNKINETICS_CELLS_FAILED = -2, /* some cells failed, and all others were advanced */
+  SUNKINETICS_STOPPED = -3,      /* the progress function asked for it */
+  SUNKINETICS_SYSTEM_FAIL = -4   /* no memory, or an error of CUDA or SUNDIALS */
+};
+
+/* The status of a cell. Unless it is SUNKINETICS_CELL_ADVANCED, the cell's state is unchanged. */
+enum {
+  SUNKINETICS_CELL_ADVANCED = 0,
+  SUNKINETICS_CELL_MASKED = 1,
+  SUNKINETICS_CELL_NOT_REACHED = -1, /* the call ended before this cell was done */
+  SUNKINETICS_CELL_BAD_INPUT = -2,   /* its state, sources or time step; see SUNKinetics_Advance */
+  SUNKINETICS_CELL_BAD_RATES = -3,   /* its rates are not finite */
+  SUNKINETICS_CELL_TOO_MANY_STEPS = -4,
+  SUNKINETICS_CELL_NO_CONVERGENCE = -5, /* no step size meets the tolerances */
+  SUNKINETICS_CELL_UNPHYSICAL = -6      /* the integrator's result is not a possible state */
+};
+
+enum { SUNKINETICS_BACKEND_AUTO = 0, SUNKINETICS_BACKEND_HOST = 1, SUNKINETICS_BACKEND_CUDA = 2 };
+enum { SUNKINETICS_CONSTANT_VOLUME = 0, SUNKINETICS_CONSTANT_PRESSURE = 1 };
+enum { SUNKINETICS_ADIABATIC = 0, SUNKINETICS_ISOTHERMAL = 1 };
+enum { SUNKINETICS_BDF = 0, SUNKINETICS_CVODE = 1 };
+
+/* Where species k of cell c lies: at c * nspecies + k, or at k * ncells + c. */
+enum { SUNKINETICS_CELL_MAJOR = 0, SUNKINETICS_SPECIES_MAJOR = 1 };
+
+/* The arrays that SUNKinetics_SetStrides can describe. */
+enum {
+  SUNKINETICS_TEMPERATURES = 0,
+  SUNKINETICS_DENSITIES = 1,
+  SUNKINETICS_MASS_FRACTIONS = 2,
+  SUNKINETICS_SPECIES_SOURCES = 3,
+  SUNKINETICS_ENERGY_SOURCES = 4,
+  SUNKINETICS_TIME_STEPS = 5
+};
+
+/* What SUNKinetics_GetCount counts. */
+enum {
+  SUNKINETICS_FAILED_CELLS = 0, /* those with a negative status */
+  SUNKINETICS_STEPS = 1,
+  SUNKINETICS_RHS_EVALS = 2,
+  SUNKINETICS_JACOBIAN_EVALS = 3,
+  SUNKINETICS_FACTORIZATIONS = 4,
+  SUNKINETICS_NEWTON_ITERATIONS = 5,
+  SUNKINETICS_NEWTON_FAILURES = 6,
+  SUNKINETICS_ERROR_TEST_FAILURES = 7,
+  SUNKINETICS_JACOBIAN_ENTRIES = 8 /* of one cell */
+};
+
+/* Why the last call that failed on this thread did so. Valid until the next one fails. */
+SUNMATRIX_CUSPARSE_EXPORT const char* SUNKinetics_LastError(void);
+
+/* A few words for a cell's status. */
+SUNMATRIX_CUSPARSE_EXPORT const char* SUNKinetics_StatusText(int status);
+
+/* ---- Mechanisms ---- */
+
+/* Reads a mechanism file, or the mechanism in a case file of any version. _Parse takes the contents
+ * of such a file, and a name for its messages. */
+SUNMATRIX_CUSPARSE_EXPORT SUNKineticsMechanism SUNKineticsMechanism_Load(const char* path);
+SUNMATRIX_CUSPARSE_EXPORT SUNKineticsMechanism SUNKineticsMechanism_Parse(const char* text,
+                                                                          int64_t length,
+                                                                          const char* name);
+
+/* May be called at any time: objects made from the mechanism keep it alive. NULL is ignored. */
+SUNMATRIX_CUSPARSE_EXPORT void SUNKineticsMechanism_Destroy(SUNKineticsMechanism mechanism);
+
+SUNMATRIX_CUSPARSE_EXPORT int SUNKineticsMechanism_NumSpecies(SUNKineticsMechanism mechanism);
+SUNMATRIX_CUSPARSE_EXPORT int SUNKineticsMechanism_NumReactions(SUNKineticsMechanism mechanism);
+
+/* The name is UTF-8 and belongs to the mechanism. In a file of version 1, all names are empty. */
+SUNMATRIX_CUSPARSE_EXPORT const char*
+SUNKineticsMechanism_SpeciesName(SUNKineticsMechanism mechanism, int species);
+SUNMATRIX_CUSPARSE_EXPORT int SUNKineticsMechanism_SpeciesIndex(SUNKineticsMechanism mechanism,
+                                                                const char* name);
+
+/* Fills a host array with one weight for each species, in kg/kmol. */
+SUNMATRIX_CUSPARSE_EXPORT int
+SUNKineticsMechanism_GetMolecularWeights(SUNKineticsMechanism mechanism, double* weights);
+
+/* ---- Reactors ---- */
+
+/* SUNKINETICS_BACKEND_AUTO takes a GPU if there is one. The object stays on the GPU that is current
+ * now. It serves any number of cells in each call, and allocates only when a call is larger than
+ * all before it, or after a change of the reactor, the integrator or their options. */
+SUNMATRIX_CUSPARSE_EXPORT SUNKinetics SUNKinetics_Create(SUNKineticsMechanism mechanism,
+                                                         int backend);
+
+/* NULL is ignored. */
+SUNMATRIX_CUSPARSE_EXPORT void SUNKinetics_Destroy(SUNKinetics reactors);
+
+/* SUNKINETICS_BACKEND_HOST or SUNKINETICS_BACKEND_CUDA. */
+SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_GetBackend(SUNKinetics reactors);
+
+/* Advances the cells by dt, in place, and returns when that is complete.
+ *
+ * Each cell's temperature and density must be above zero. Its mass fractions must add up to 1
+ * within 0.01, and none may be below -0.01. As in Cantera, negative fractions count as zero and the
+ * others are scaled to a sum of 1. A cell's time step must not be negative, and all its numbers
+ * must be finite. A cell that breaks these rules fails, like one that cannot be integrated: it
+ * keeps its state and gets a negative status, and all other cells are advanced.
+ *
+ * Every result is checked. An advanced cell has a finite temperature and density above zero, and
+ * mass fractions that are not negative and add up to 1. */
+SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_Advance(SUNKinetics reactors, int64_t ncells, double dt,
+                                                  double* temperatures, double* densities,
+                                                  double* mass_fractions);
+
+/* SUNKINETICS_CONSTANT_VOLUME and SUNKINETICS_ADIABATIC at first. At constant pressure, each cell
+ * keeps the pressure of the state it is given, and its density changes. */
+SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_SetReactor(SUNKinetics reactors, int constant,
+                                                     int energy);
+
+/* Constant sources for each cell; either may be NULL. `species` adds to the rates of change of the
+ * partial densities, in kg/(m^3 s). `energy` adds to that of the internal energy, or of the
+ * enthalpy at constant pressure, in W/m^3; it includes the energy that the added species carry, and
+ * has no effect at a fixed temperature. At constant volume, the sum of a cell's species sources
+ * changes its density. */
+SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_SetSources(SUNKinetics reactors, const double* species,
+                                                     const double* energy);
+
+/* A time step for each cell, which replaces the dt of SUNKinetics_Advance. */
+SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_SetTimeSteps(SUNKinetics reactors, const double* dts);
+
+/* One byte for each cell. A cell whose byte is zero is left alone, whatever its state holds. */
+SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_SetMask(SUNKinetics reactors, const unsigned char* mask);
+
+/* The layout of the mass fractions and the species sources; SUNKINETICS_CELL_MAJOR at first. All
+ * arrays are then contiguous: this undoes SUNKinetics_SetStrides. */
+SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_SetLayout(SUNKinetics reactors, int layout);
+
+/* Any other layout of one array, such as a column of a table: the entry for cell c and species k is
+ * at c * cell_stride + k * species_stride, counted in doubles. The second stride is ignored for an
+ * array without species. An array that is only read may have a stride of zero. */
+SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_SetStrides(SUNKinetics reactors, int array,
+                                                     int64_t cell_stride, int64_t species_stride);
+
+/* Also stores the states at `ntimes` times, which rise from 0 to at most dt; ntimes = 0 ends that.
+ * `times` is a host array, and is copied. The state of cell c at time i starts at
+ * states[(i * ncells + c) * (nspecies + 2)]: temperature, density, mass fractions. A masked cell
+ * has its given state at all times, and a failed one NaN. Cannot be used with _SetTimeSteps. */
+SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_SetOutputTimes(SUNKinetics reactors, int ntimes,
+                                                         const double* times, double* states);
+
+/* Zero selects a default: 1e-7 and 1e-13 for a time step of up to 1e-5 s. For a longer step both
+ * defaults shrink in proportion, down to a thousandth. With a time step for each cell, the longest
+ * one counts. */
+SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_SetTolerances(SUNKinetics reactors, double relative,
+                                                        double absolute);
+
+/* The most steps of the integrator for one cell in one call. Zero selects the default, 100,000. */
+SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_SetMaxSteps(SUNKinetics reactors, int steps);
+
+/* SUNKINETICS_BDF, the default, gives each cell its own step size. Under SUNKINETICS_CVODE the
+ * cells of a batch share their steps, and a batch that fails is split until the cause is found. */
+SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_SetIntegrator(SUNKinetics reactors, int integrator);
+
+/* The most cells that are integrated side by side. Zero, the default, leaves the choice to us. */
+SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_SetBatchSize(SUNKinetics reactors, int ncells);
+
+/* Both are off at first. They change the cost of Newton's method, but not the equations. The exact
+ * Jacobian differentiates all third bodies, which fills it. */
+SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_SetExactJacobian(SUNKinetics reactors, int on);
+SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_SetSinglePrecisionFactors(SUNKinetics reactors, int on);
+
+/* A cudaStream_t, or NULL for the default stream. SUNKinetics_Advance works behind what is queued
+ * there, and waits for no other stream. Ignored on the host. */
+SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_SetStream(SUNKinetics reactors, void* stream);
+
+/* Called about twenty times a second, on the thread that called SUNKinetics_Advance, with the share
+ * of the work that is done; and with 1 at the end. Any value but zero stops the call: cells that
+ * are done keep their results, and the others get SUNKINETICS_CELL_NOT_REACHED. */
+typedef int (*SUNKineticsProgressFn)(double done, void* user_data);
+SUNMATRIX_CUSPARSE_EXPORT int
+SUNKinetics_SetProgressFn(SUNKinetics reactors, SUNKineticsProgressFn progress, void* user_data);
+
+/* ---- After SUNKinetics_Advance ---- */
+
+/* Copy one number for each cell of the last call. A cell's cost is its count of steps and of
+ * right-hand sides, and either of those arrays may be NULL. Under CVODE they are its batch's. */
+SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_GetStatus(SUNKinetics reactors, int* status);
+SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_GetCost(SUNKinetics reactors, int* steps, int* rhs_evals);
+
+/* The text of a cell's status. For the first ten cells that failed it adds the cause, such as the
+ * reaction whose rate is wrong. Valid until the next SUNKinetics_Advance. */
+SUNMATRIX_CUSPARSE_EXPORT const char* SUNKinetics_DescribeCell(SUNKinetics reactors, int64_t cell);
+
+/* A sum over the cells of the last call; under CVODE, the integrator's counts are sums over its
+ * batches. Negative after an error. */
+SUNMATRIX_CUSPARSE_EXPORT int64_t SUNKinetics_GetCount(SUNKinetics reactors, int counter);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

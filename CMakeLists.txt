@@ -3,8 +3,10 @@ project(
   sunmatrix_cusparse
   VERSION 0.1.0
   DESCRIPTION "GPU sparse matrices and batched linear solvers for SUNDIALS"
-  LANGUAGES C CXX)
+  LANGUAGES C)
 
+set(SUNMATRIX_CUSPARSE_CUDA AUTO CACHE STRING "Build the GPU back end: ON, OFF, or AUTO if there is a CUDA Toolkit")
+set_property(CACHE SUNMATRIX_CUSPARSE_CUDA PROPERTY STRINGS AUTO ON OFF)
 option(SUNMATRIX_CUSPARSE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SUNMATRIX_CUSPARSE_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SUNMATRIX_CUSPARSE_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
@@ -14,7 +16,12 @@ option(SUNMATRIX_CUSPARSE_LINK_VENDOR "Link cuSPARSE and cuSOLVER instead of loa
 option(SUNMATRIX_CUSPARSE_WERROR "Treat warnings as errors" OFF)
 option(SUNMATRIX_CUSPARSE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Cuda)
 include(Compilers)
 include(Dependencies)
 include(Library)

@@ -9,17 +9,22 @@ foreach(module cvodes idas arkode kinsol nvecserial sunmatrixdense sunmatrixspar
     target_link_libraries(smc_program INTERFACE SUNDIALS::${module})
   endif()
 endforeach()
-target_link_libraries(smc_program INTERFACE sunmatrix_cusparse::suitesparse CUDA::cudart_static
-                      CUDA::cusparse CUDA::cusolver Threads::Threads ${CMAKE_DL_LIBS} m
-                      ${SMC_OPENMP_FLAGS})
+target_link_libraries(smc_program INTERFACE sunmatrix_cusparse::suitesparse
+                                            ${SMC_RUNTIME_DEPENDENCIES})
+if(SMC_CUDA)
+  target_link_libraries(smc_program INTERFACE CUDA::cusparse CUDA::cusolver)
+endif()
+target_include_directories(smc_program INTERFACE ${SMC_INCLUDE_DIRS})
 target_compile_definitions(smc_program INTERFACE ${SMC_FEATURES} DISABLE_CUSPARSE_DEPRECATED
                                                  DISABLE_CUSOLVER_DEPRECATED)
-target_link_options(smc_program INTERFACE LINKER:--as-needed)
+target_link_options(smc_program INTERFACE ${SMC_AS_NEEDED})
 
 # smc_add_program(<name> SOURCES <file>... [LIBRARIES <target>...])
 # Builds bin/<name>. LIBRARIES come first, so SUNDIALS::cvode there is preferred to CVODES.
+# A build without CUDA leaves out the sources that end in .cu.
 function(smc_add_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  smc_filter_sources(arg_SOURCES)
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE sunmatrix_cusparse ${arg_LIBRARIES} smc_program)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -27,8 +32,9 @@ endfunction()
 
 # smc_add_test(<name> COMMAND <word>... [BACKENDS host|cuda...] [LABELS <label>...])
 # Registers <name>.host and <name>.cuda; <BACKEND> in the command stands for that word. The second
-# has the label gpu. Exit status 77 means skipped. compute-sanitizer's summary is read too, since
-# its warnings leave the status at 0, and tests that look for their output ignore the status.
+# has the label gpu, and is skipped in a build without CUDA. Exit status 77 means skipped.
+# compute-sanitizer's summary is read too, since its warnings leave the status at 0, and tests that
+# look for their output ignore the status.
 function(smc_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;BACKENDS;LABELS")
   if(NOT SUNMATRIX_CUSPARSE_TESTS)
@@ -47,6 +53,9 @@ function(smc_add_test name)
         set(program $<TARGET_FILE:${program}>)
       endif()
       list(PREPEND command ${PROJECT_SOURCE_DIR}/cmake/launch.sh ${program})
+      if(NOT SMC_CUDA)
+        set(command sh -c "echo 'skipped: built without CUDA' && exit 77")
+      endif()
     endif()
     add_test(NAME ${name}.${backend} COMMAND ${command})
     set_tests_properties(${name}.${backend} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77

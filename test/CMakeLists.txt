@@ -1,6 +1,7 @@
 # Each <area>/test_<name>.c or .cu becomes the program bin/test_<area>_<name>, run on both back
 # ends; a name that ends in _gpu or _host runs on that one. The area's other sources are helpers
 # that all its programs link. The target tests_<area> builds them all.
+# A build without CUDA leaves out the .cu files and the _gpu programs, and skips their tests.
 # Each <area>/test_<name>.py runs under pytest, with the programs' folder in $SMC_BIN_DIR.
 # An <area>/area.cmake can add to its programs (${programs}), or register further tests.
 
@@ -18,6 +19,7 @@ function(smc_add_test_programs area)
   file(GLOB mains CONFIGURE_DEPENDS ${area}/test_*.c ${area}/test_*.cu)
   file(GLOB helpers CONFIGURE_DEPENDS ${area}/*.c ${area}/*.cu)
   list(FILTER helpers EXCLUDE REGEX "/test_[^/]*$")
+  smc_filter_sources(helpers)
   set(libraries sunmatrix_cusparse smc_test_support)
   if(area IN_LIST internal_areas)
     set(libraries smc_objects smc_test_support)
@@ -33,17 +35,19 @@ function(smc_add_test_programs area)
     cmake_path(GET main STEM name)
     string(REGEX REPLACE "^test_" "" name ${name})
     set(program test_${area}_${name})
-    add_executable(${program} ${main})
-    target_link_libraries(${program} PRIVATE ${libraries})
-    set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
     set(backends host cuda)
-    if(name MATCHES "_gpu$")
+    if(name MATCHES "_gpu$" OR (NOT SMC_CUDA AND main MATCHES "\\.cu$"))
       set(backends cuda)
     elseif(name MATCHES "_host$")
       set(backends host)
     endif()
+    if(SMC_CUDA OR host IN_LIST backends)
+      add_executable(${program} ${main})
+      target_link_libraries(${program} PRIVATE ${libraries})
+      set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+      list(APPEND programs ${program})
+    endif()
     smc_add_test(${area}.${name} COMMAND ${program} <BACKEND> BACKENDS ${backends} LABELS ${area})
-    list(APPEND programs ${program})
   endforeach()
   add_custom_target(tests_${area} DEPENDS ${programs})
   include(${CMAKE_CURRENT_SOURCE_DIR}/${area}/area.cmake OPTIONAL)
@@ -71,7 +75,7 @@ foreach(area IN LISTS areas)
 endforeach()
 
 # Between them, these launch every kernel that uses shared memory or synchronises its threads.
-# scripts/test-gpu runs them under racecheck and synccheck.
+# scripts/test-gpu runs them under racecheck and synccheck. An area.cmake can give others the label.
 foreach(test algebra.product batchlu.patterns batchlu.safety batchlu.shapes chemistry.jacobian
              chemistry.rates matrix.operations matrix.patterns usage.quotients vector.norms
              vector.operations)

@@ -1,5 +1,9 @@
 # The loader alone, against stand-ins for cuSPARSE. These tests need no GPU.
 
+if(NOT SMC_CUDA)
+  return()
+endif()
+
 find_file(SMC_CUSPARSE_HEADER cusparse.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH REQUIRED)
 file(STRINGS ${SMC_CUSPARSE_HEADER} cusparse_major REGEX "define CUSPARSE_VER_MAJOR")
 string(REGEX MATCH "[0-9]+" cusparse_major "${cusparse_major}")

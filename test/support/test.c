@@ -1,7 +1,6 @@
 /* Runs the registered cases and reports their checks. */
 #include "support/test.h"
 
-#include <cuda_runtime_api.h>
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -134,8 +133,7 @@ int main(int argc, char** argv) {
     fprintf(stderr, "usage: %s host|cuda [part of a case's name]\n", argv[0]);
     return EXIT_USAGE;
   }
-  int devices = 0;
-  if (test_on_gpu() && (cudaGetDeviceCount(&devices) != cudaSuccess || devices == 0)) {
+  if (test_on_gpu() && !test_has_gpu()) {
     printf("skipped: no CUDA device\n");
     return EXIT_SKIPPED;
   }

@@ -19,6 +19,7 @@
 #include <sundials/sundials_context.h>
 #include <sundials/sundials_errors.h>
 #include <sundials/sundials_memory.h>
+#include <sunmatrix/sunmatrix_cusparse_config.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -49,6 +50,8 @@ SUNContext test_context(void);
 /* SUNMEMTYPE_HOST or SUNMEMTYPE_DEVICE, as the command line chose. */
 SUNMemoryType test_memtype(void);
 int test_on_gpu(void);
+/* Whether this build has CUDA and this machine a GPU, found without the library. */
+int test_has_gpu(void);
 
 /* The last message given to the error handler, or "". Clearing also resets the context's code. */
 const char* test_last_error(void);

@@ -1,0 +1,223 @@
+/* Integrates y' = f(t, y) in many independent cells, each with its own time, step size and order.
+ *
+ * The method is CVODE's: BDF of orders 1 to 5, with a modified Newton iteration. A fixed number of
+ * cells is at work at any time, and a cell that is done makes room for the next. On one back end, a
+ * cell's result is the same to the bit in any batch, provided that your callbacks' results are.
+ *
+ *     SUNBatchBDF bdf = SUNBatchBDF_Create(f, A, sunctx);
+ *     SUNBatchBDF_SStolerances(bdf, 1e-6, 1e-12);
+ *     SUNBatchBDF_Advance(bdf, y, 0, dt);
+ *
+ * Settings last until they are changed. One thread at a time may use an object. */
+#ifndef SUNBATCH_BDF_H
+#define SUNBATCH_BDF_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include <nvector/nvector_batch.h>
+#include <sundials/sundials_matrix.h>
+#include <sunmatrix/sunmatrix_cusparse_export.h>
+
+#if SUNDIALS_VERSION_MAJOR > 7 || SUNDIALS_VERSION_MINOR >= 2
+#include <sundials/sundials_stepper.h>
+#define SUNBATCH_HAVE_STEPPER 1
+#else
+#define SUNBATCH_HAVE_STEPPER 0
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct SUNBatchBDF_* SUNBatchBDF;
+
+/* The cells that one call of a callback works on. Each has a row in the callback's arrays. Which
+ * cells, and how many, changes from call to call. The three lists are in the back end's memory. */
+typedef struct SUNBatchRows {
+  int count;             /* at least 1 */
+  SUNBatchLayout layout; /* that of the states: entry i of row r is at r * n + i or i * count + r */
+  const int* cells;      /* each row's cell; look up your parameters through it */
+  const sunrealtype* t;  /* each row's time */
+  /* Leave a row's flag alone if all is well. A positive value makes that cell try a shorter step,
+   * and a negative value fails it. */
+  int* flags;
+  cudaStream_t stream; /* queue your work here; you need not wait for it */
+  int thread;          /* the calling thread, counted from 0 */
+  int finished;        /* cells that need no more work so far, to show progress */
+} SUNBatchRows;
+
+/* Callbacks run on the host, and their arrays are in the back end's memory. They return 0, or any
+ * other value to stop the whole call. */
+typedef int (*SUNBatchRhsFn)(const SUNBatchRows* rows, const sunrealtype* y, sunrealtype* ydot,
+                             void* user_data);
+
+/* Writes df/dy, or an approximation of it, in the order of the pattern. In both layouts, the values
+ * of row r begin at jacobian + r * blocknnz. They are zero on entry. */
+typedef int (*SUNBatchJacFn)(const SUNBatchRows* rows, const sunrealtype* y, const sunrealtype* fy,
+                             sunrealtype* jacobian, void* user_data);
+
+/* How a cell ended. A negative status is a failure; the cell then holds its last good state. */
+typedef enum SUNBatchStatus {
+  SUNBATCH_SUCCESS = 0,
+  SUNBATCH_SKIPPED = 1,        /* the mask left it alone */
+  SUNBATCH_TOO_MUCH_WORK = -1, /* it reached the limit on steps */
+  SUNBATCH_ERR_FAILURE = -2,   /* the error test failed repeatedly, or at the least step size */
+  SUNBATCH_CONV_FAILURE = -3,  /* the same for the Newton iteration */
+  SUNBATCH_SINGULAR = -4,      /* I - gamma J stayed singular, or J was not finite */
+  SUNBATCH_NOT_FINITE = -5,    /* the state or its right-hand side held NaN or infinity */
+  SUNBATCH_NEGATIVE = -6,      /* a non-negative component was below zero, or kept going there */
+  SUNBATCH_FLAGGED = -7,       /* a callback failed it, or kept asking for shorter steps */
+  SUNBATCH_ILL_INPUT = -8,     /* a time was not finite, or a tolerance was not positive */
+  SUNBATCH_STOPPED = -9        /* the call was stopped before the cell was done */
+} SUNBatchStatus;
+
+/* What SUNBatchBDF_Advance returns if some cells failed and all others are done. */
+enum { SUNBATCH_CELLS_FAILED = 1 };
+
+/* The integrator, or NULL after an error. A is one of our square matrices; one block is enough. It
+ * gives the pattern of a cell's Jacobian, which must include the diagonal, and the back end. It may
+ * be destroyed afterwards, but its memory helper, if you gave it one, must outlive the integrator.
+ */
+SUNMATRIX_CUSPARSE_EXPORT SUNBatchBDF SUNBatchBDF_Create(SUNBatchRhsFn f, SUNMatrix A,
+                                                         SUNContext sunctx);
+
+/* Frees *bdf, if any, and sets it to NULL. */
+SUNMATRIX_CUSPARSE_EXPORT void SUNBatchBDF_Free(SUNBatchBDF* bdf);
+
+/* Advances the active cells of the batch vector y in place, from t0 to exactly tend. Every call
+ * starts afresh, so y may be another vector each time, of any number of cells. The work goes in y's
+ * stream, and is complete on return. Callbacks never see a time outside a cell's interval.
+ *
+ * Returns SUN_SUCCESS, SUNBATCH_CELLS_FAILED, SUN_ERR_USER_FCN_FAIL if a callback stopped the call,
+ * or another negative error code. After a stop, too, each cell holds the state of the time that it
+ * reached. */
+SUNMATRIX_CUSPARSE_EXPORT int SUNBatchBDF_Advance(SUNBatchBDF bdf, N_Vector y, sunrealtype t0,
+                                                  sunrealtype tend);
+
+/* Tolerances. One of these three must be called. The absolute tolerance is one number; or a host
+ * array with one for each component, which is copied; or a batch vector with one for each entry of
+ * y, which is borrowed. */
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SStolerances(SUNBatchBDF bdf, sunrealtype rtol,
+                                                              sunrealtype atol);
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SCtolerances(SUNBatchBDF bdf, sunrealtype rtol,
+                                                              const sunrealtype* atol);
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SVtolerances(SUNBatchBDF bdf, sunrealtype rtol,
+                                                              N_Vector atol);
+
+/* NULL, the default, stands for difference quotients. */
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetJacFn(SUNBatchBDF bdf, SUNBatchJacFn jac);
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetUserData(SUNBatchBDF bdf, void* user_data);
+
+/* A host array, which is copied, with a nonzero entry for each component that must stay at or above
+ * zero; or NULL for none. Callbacks may still see negative trial values. */
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetNonNegative(SUNBatchBDF bdf,
+                                                                const int* components);
+
+/* Limits for each cell in each call. 0 restores the default: 10,000 steps, order 5, and no limit on
+ * the step size. Only the step that meets the end time can be shorter than the least. */
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetMaxNumSteps(SUNBatchBDF bdf, int steps);
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetMaxOrd(SUNBatchBDF bdf, int order);
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetMinStep(SUNBatchBDF bdf, sunrealtype step);
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetMaxStep(SUNBatchBDF bdf, sunrealtype step);
+
+/* The size of every cell's first step. 0, the default, makes each cell estimate its own. So does a
+ * cell whose given first step fails. */
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetInitStep(SUNBatchBDF bdf, sunrealtype step);
+
+/* The next five take arrays with an entry for each cell, in the back end's memory. They are
+ * borrowed, and any may be NULL. `cells` is their length; a longer y is refused. */
+
+/* Times that replace the t0 and the tend of SUNBatchBDF_Advance. */
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetCellTimes(SUNBatchBDF bdf, int cells,
+                                                              const sunrealtype* start,
+                                                              const sunrealtype* end);
+
+/* Sizes that replace SUNBatchBDF_SetInitStep's. This may be the array of last steps. */
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetCellInitSteps(SUNBatchBDF bdf, int cells,
+                                                                  const sunrealtype* steps);
+
+/* Cells whose entry is 0 are left alone. */
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetCellMask(SUNBatchBDF bdf, int cells,
+                                                             const int* mask);
+
+/* These receive each cell's SUNBatchStatus, the time that it reached, and the size of its last
+ * step, before that was cut to meet the end time. A cell that takes no step keeps that entry. */
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetCellResults(SUNBatchBDF bdf, int cells,
+                                                                int* status, sunrealtype* time,
+                                                                sunrealtype* last_step);
+
+/* These receive each cell's numbers of steps, of right-hand sides (without those for difference
+ * quotients) and of Jacobians. */
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetCellCounts(SUNBatchBDF bdf, int cells,
+                                                               int* steps, int* rhs_evals,
+                                                               int* jac_evals);
+
+/* Also stores the states at `count` ascending times, by interpolation, which changes no step. The
+ * times are on the host, and are copied. `states` is a borrowed array of `length` entries in the
+ * back end's memory. The states of time k begin at k * N_VGetLength(y), in y's layout. A time that
+ * a cell does not pass gives NaN, and masked cells are not written. A count of 0 turns this off. */
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetOutputTimes(SUNBatchBDF bdf, int count,
+                                                                const sunrealtype* times,
+                                                                sunrealtype* states, size_t length);
+
+/* The work space is allocated by the first SUNBatchBDF_Advance, and again only after the next three
+ * settings, or the choice of difference quotients, have changed. */
+
+/* Stores the factors in single precision. The tolerances are met all the same. Off by default. */
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetSinglePrecision(SUNBatchBDF bdf,
+                                                                    sunbooleantype single);
+
+/* How many cells are at work at once, on the GPU or in each host thread. 0, the default, takes up
+ * to 2 GiB on the GPU, and a few MiB for each thread. It does not change any result. */
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetWorkingCells(SUNBatchBDF bdf, int cells);
+
+/* Host threads: 1 by default, and 0 for OpenMP's number. Several threads call your callbacks at the
+ * same time, for different cells. Ignored on the GPU, and in a build without OpenMP. */
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetNumThreads(SUNBatchBDF bdf, int threads);
+
+/* Totals of the last SUNBatchBDF_Advance, over all cells. */
+typedef enum SUNBatchCounter {
+  SUNBATCH_FAILED_CELLS = 0,
+  SUNBATCH_STEPS = 1,
+  SUNBATCH_RHS_EVALS = 2, /* without those for difference quotients */
+  SUNBATCH_JAC_EVALS = 3,
+  SUNBATCH_FACTORIZATIONS = 4,
+  SUNBATCH_ROUNDS = 5, /* calls of the right-hand side, each for many cells */
+  SUNBATCH_WORKSPACE_BYTES = 6
+} SUNBatchCounter;
+
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_GetCounter(SUNBatchBDF bdf,
+                                                            SUNBatchCounter counter,
+                                                            int64_t* value);
+
+/* Where the time goes. Timing is off by default, because it waits for the GPU after every phase. */
+typedef enum SUNBatchPhase {
+  SUNBATCH_PHASE_RHS = 0,
+  SUNBATCH_PHASE_JACOBIAN = 1,
+  SUNBATCH_PHASE_FACTOR = 2,
+  SUNBATCH_PHASE_SOLVE = 3,
+  SUNBATCH_PHASE_CONTROL = 4 /* the cells' tests, choices and predictions */
+} SUNBatchPhase;
+
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetTiming(SUNBatchBDF bdf, sunbooleantype on);
+
+/* The seconds that the last SUNBatchBDF_Advance spent in a phase, added over the threads. */
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_GetSeconds(SUNBatchBDF bdf, SUNBatchPhase phase,
+                                                            double* seconds);
+
+/* A few words that explain a SUNBatchStatus. The text is never freed. */
+SUNMATRIX_CUSPARSE_EXPORT const char* SUNBatchBDF_GetStatusText(int status);
+
+#if SUNBATCH_HAVE_STEPPER
+/* Wraps the integrator for ARKODE's SplittingStep, which then needs batch vectors. A failed cell
+ * fails the step. The integrator must outlive the stepper; free that with SUNStepper_Destroy. */
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_CreateSUNStepper(SUNBatchBDF bdf,
+                                                                  SUNStepper* stepper);
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -5,6 +5,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 deps=$root/.deps
 build=$root/build
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 cuda_packages=(cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static libcusparse-dev libcusolver-dev
   libcublas-dev libcurand-dev)
 without_mpi=(-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON)
@@ -14,25 +15,49 @@ fail() {
   exit 1
 }
 
-# conda_install PREFIX PACKAGE...: does nothing if PREFIX already has this list.
+# has_package PREFIX NAME[=VERSION]
+has_package() {
+  local name=${2%%[=>]*} version='[0-9]'
+  if [[ $2 == "$name="* ]]; then version="${2#*=}[.-]"; fi
+  [[ -d $1/conda-meta && $(find "$1/conda-meta" -name "$name-$version*.json") ]]
+}
+
+# conda_install PREFIX PACKAGE...: does nothing if PREFIX already has them all.
 conda_install() {
-  local prefix=$1 stamp=$1/.packages verb=create tool
+  local prefix=$1 verb=create missing=() package tool
   shift
-  [[ -f $stamp && $(<"$stamp") == "$*" ]] && return
+  for package; do has_package "$prefix" "$package" || missing+=("$package"); done
+  ((${#missing[@]})) || return 0
   tool=$(type -P micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}" | head -n 1 || true)
   [[ $tool ]] || fail "micromamba, mamba or conda is needed to install the dependencies"
   [[ -d $prefix/conda-meta ]] && verb=install
-  echo "Installing packages from conda-forge into $prefix" >&2
+  echo "Installing from conda-forge into $prefix: ${missing[*]}" >&2
   "$tool" "$verb" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
-  echo "$*" >"$stamp"
 }
 
+has_gpu() {
+  [[ $(nvidia-smi --list-gpus 2>/dev/null) == "GPU "* ]]
+}
+
+has_nvcc() {
+  [[ ${CUDACXX:-} ]] || type -P nvcc >/dev/null
+}
+
+# The GPU back end is built if there is a GPU or nvcc. SUNMATRIX_CUSPARSE_CUDA=ON or OFF overrides.
+cuda=${SUNMATRIX_CUSPARSE_CUDA:-$(if has_gpu || has_nvcc; then echo ON; else echo OFF; fi)}
+[[ $cuda == ON || $cuda == OFF ]] || fail "SUNMATRIX_CUSPARSE_CUDA must be ON or OFF, not '$cuda'"
+
+# install_dependencies [GROUP...]: what the library needs, and these groups of environment.yml.
+# shellcheck disable=SC2120
 install_dependencies() {
-  local packages
-  mapfile -t packages < <(sed -n '/^dependencies:/,$s/^ *- *\([^ #]*\).*/\1/p' "$root/environment.yml")
-  conda_install "$deps" "${packages[@]}"
+  local packages=() dash package group
+  while read -r dash package _ group _; do
+    if [[ $dash == - && $group && " library $* " == *" $group "* ]]; then packages+=("$package"); fi
+  done <"$root/environment.yml"
   export PATH=$deps/bin:$PATH
-  if [[ -z ${CUDACXX:-} ]] && ! type -P nvcc >/dev/null; then
+  [[ $(cmake --version 2>/dev/null) =~ version\ (3\.(2[4-9]|[3-9][0-9])|[4-9]) ]] || packages+=(cmake)
+  conda_install "$deps" "${packages[@]}"
+  if [[ $cuda == ON ]] && ! has_nvcc; then
     conda_install "$deps/cuda" "cuda-version>=12.4" "${cuda_packages[@]}"
     export CUDACXX=$deps/cuda/bin/nvcc
   fi
@@ -40,25 +65,33 @@ install_dependencies() {
 
 # configure FOLDER [CMAKE_OPTION...]
 configure() {
-  local folder=$1 first_time=()
+  local folder=$1 options=(-DSUNDIALS_ROOT="$deps" -DSUNMATRIX_CUSPARSE_CUDA="$cuda")
   shift
   if [[ ! -f $folder/CMakeCache.txt ]]; then
-    first_time=(-G Ninja)
+    options+=(-G Ninja)
     if [[ $root == *" "* ]]; then
       echo "Leaving MPI out: Open MPI does not work from a path with a space in it." >&2
-      first_time+=("${without_mpi[@]}")
+      options+=("${without_mpi[@]}")
     fi
   fi
-  cmake -S "$root" -B "$folder" "${first_time[@]}" --log-level=WARNING -DSUNDIALS_ROOT="$deps" \
-    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "$@" >&2
+  cmake -S "$root" -B "$folder" --log-level=WARNING -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+    "${options[@]}" "$@" >&2
+  echo "$cuda" >"$folder/.configured"
 }
 
+# Configures build/ for the first time, or again if the choice of CUDA or the packages have changed.
 ensure_configured() {
-  [[ -f $build/compile_commands.json ]] || configure "$build"
+  local stamp=$build/.configured
+  [[ $stamp -nt $deps/conda-meta/history && $(<"$stamp") == "$cuda" ]] && return
+  if [[ $cuda == OFF ]]; then
+    echo "Building for the CPU only. For the GPU too, set SUNMATRIX_CUSPARSE_CUDA=ON." >&2
+  fi
+  # Forget the system's MPI, which an earlier run may have found before ours was installed.
+  configure "$build" -U 'MPI*' -U '*_MPI_*' -U 'PKG_CONFIG_*' -U '__pkg_config_*'
 }
 
 # build_targets [TARGET...]: everything, if none is named.
 build_targets() {
   ensure_configured
-  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:-all}" >&2
+  cmake --build "$build" --parallel "$jobs" --target "${@:-all}" >&2
 }

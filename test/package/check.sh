@@ -6,7 +6,7 @@ set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/../../scripts/setup.sh"
 
-install_dependencies
+install_dependencies mpi
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"

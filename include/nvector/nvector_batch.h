@@ -3,17 +3,22 @@
  * It has every operation that CVODE(S), IDA(S), ARKODE and KINSOL use, the fused and array forms
  * included. On the GPU, operations are queued in the vector's stream, and only those that return a
  * number wait for it. Reductions give the same bits in every run, and propagate NaN. An operation
- * that has no way to return its failure reports it and makes the next reduction NaN.
+ * that has no way to return its failure reports it, fills its result with NaN, and makes the next
+ * reduction NaN.
+ *
+ * Beside a batch vector, an operation takes any vector that has one array of the same length in the
+ * same memory, such as a serial vector of tolerances. Its entries must be in the same layout, and a
+ * device vector must use the same stream. The reverse does not hold: the operations of SUNDIALS'
+ * own vectors cannot read a batch vector, so results must go to batch vectors.
  *
  * A vector and its clones share their stream, norm, layout and active count, so a setting reaches
  * the vectors inside an integrator at any time. */
 #ifndef NVECTOR_BATCH_H
 #define NVECTOR_BATCH_H
 
-#include <driver_types.h>
 #include <sundials/sundials_memory.h>
 #include <sundials/sundials_nvector.h>
-#include <sunmatrix/sunmatrix_cusparse_export.h>
+#include <sunmatrix/sunmatrix_cusparse_cuda_types.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -63,7 +68,8 @@ SUNMATRIX_CUSPARSE_EXPORT SUNErrCode N_VSetLayout_Batch(N_Vector v, SUNBatchLayo
 
 /* Makes the vector its first nblocks * blocksize entries, for any count from 1 to the one it was
  * made with. Nothing is moved or reallocated; species-major entries are then at s * nblocks + c for
- * the new count. Set the matrix's count too, and reinitialise the integrator. */
+ * the new count. Set the matrix's count too, and reinitialise the integrator. The integrator keeps
+ * copies of your tolerance vector, constraints and IDA's id: fill them anew and pass them again. */
 SUNMATRIX_CUSPARSE_EXPORT SUNErrCode N_VSetActiveBlocks_Batch(N_Vector v, int nblocks);
 
 #ifdef __cplusplus

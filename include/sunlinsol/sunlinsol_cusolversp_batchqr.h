@@ -8,14 +8,16 @@
 #ifndef SUNLINSOL_CUSOLVERSP_BATCHQR_H
 #define SUNLINSOL_CUSOLVERSP_BATCHQR_H
 
-#include <cuda_runtime_api.h>
 #include <sundials/sundials_linearsolver.h>
 #include <sundials/sundials_matrix.h>
 #include <sundials/sundials_nvector.h>
-#include <sunmatrix/sunmatrix_cusparse_export.h>
+#include <sunmatrix/sunmatrix_cusparse_cuda_types.h>
 
+#if SUNMATRIX_CUSPARSE_HAVE_CUDA
+#include <cuda_runtime_api.h>
 #if __has_include(<cusolverSp.h>)
 #include <cusolverSp.h>
+#endif
 #endif
 
 #ifdef __cplusplus
@@ -44,7 +46,7 @@ typedef struct _SUNLinearSolverContent_cuSolverSp_batchQR*
 
 /* A solver for A, which is square, on the GPU, and need not have its pattern yet. y is a cell-major
  * device vector of matching length. Returns NULL after an error, and always if the library was
- * built with a toolkit that lacks batched QR.
+ * built without CUDA, or with a toolkit that lacks batched QR.
  *
  * cusol_handle is a borrowed cusolverSpHandle_t. cuSOLVER runs in that handle's stream, which is
  * ordered against the matrix's. If it is NULL, the solver makes its own. */

@@ -13,10 +13,12 @@
  * 2-norm of the scaled residual, which is the preconditioned one under left preconditioning.
  *  - With a batch vector's per-block norm, tol is divided by the square root of the block count, so
  *    that one block cannot keep the whole allowance. Leave the integrator's norm factor alone.
+ *    KINSOL measures in the 2-norm itself, so its tolerance is not divided.
  *  - From a zero guess Solve also aims at a tenth of the first residual, so a small right-hand side
  *    never gives x = 0 and zero iterations, which IDA and KINSOL would misread.
- * It returns SUN_SUCCESS, or SUNLS_RES_REDUCED with the best x found. Otherwise x is unchanged, and
- * the code is one that every SUNDIALS package knows as a failure. */
+ * It returns SUN_SUCCESS only after one more product has shown that the residual of x meets the
+ * tolerance, or SUNLS_RES_REDUCED with an x whose residual is smaller than the first. Otherwise x
+ * is unchanged, and the code is one that every SUNDIALS package knows as a failure. */
 #ifndef SUNLINSOL_SPARSEKRYLOV_H
 #define SUNLINSOL_SPARSEKRYLOV_H
 

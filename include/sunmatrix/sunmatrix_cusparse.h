@@ -13,15 +13,19 @@
 
 #include <stdio.h>
 
-#include <cuda_runtime_api.h>
-#include <cusparse.h>
 #include <nvector/nvector_batch.h>
 #include <sundials/sundials_matrix.h>
 #include <sundials/sundials_memory.h>
-#include <sunmatrix/sunmatrix_cusparse_export.h>
+#include <sunmatrix/sunmatrix_cusparse_cuda_types.h>
+
+#if SUNMATRIX_CUSPARSE_HAVE_CUDA
+#include <cuda_runtime_api.h>
+#include <cusparse.h>
+#endif
 
 /* Only a CUDA-enabled SUNDIALS has the policy class, and only C++ can see it. */
-#if defined(__cplusplus) && defined(__has_include)
+#if defined(__cplusplus) && defined(__has_include) &&                                              \
+    (SUNMATRIX_CUSPARSE_HAVE_CUDA || defined(__CUDA_RUNTIME_H__))
 #if __has_include(<sundials/sundials_cuda_policies.hpp>)
 #include <cuda_runtime.h>
 #include <sundials/sundials_cuda_policies.hpp>

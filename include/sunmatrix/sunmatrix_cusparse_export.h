@@ -2,6 +2,8 @@
 #ifndef SUNMATRIX_CUSPARSE_EXPORT_H
 #define SUNMATRIX_CUSPARSE_EXPORT_H
 
+#include <sunmatrix/sunmatrix_cusparse_config.h>
+
 #define SUNMATRIX_CUSPARSE_EXPORT __attribute__((visibility("default")))
 
 #endif

@@ -13,16 +13,18 @@ typedef struct smc_memory_ops {
   /* Why the back end cannot run on this machine, or NULL if it can. */
   const char* (*obstacle)(void);
   /* NULL if memory has run out. */
-  void* (*allocate)(SUNMemoryType type, size_t bytes, smc_stream stream);
+  void* (*allocate)(SUNMemoryType type, size_t bytes);
   void (*release)(SUNMemoryType type, void* pointer);
+  /* The same for device memory in a stream's order. NULL in a back end that has no pool. */
+  void* (*take_from_pool)(size_t bytes, smc_stream stream);
+  void (*return_to_pool)(void* pointer, size_t bytes);
   SUNErrCode (*upload)(const smc_exec* exec, void* target, const void* source, size_t bytes);
   SUNErrCode (*copy)(const smc_exec* exec, void* target, const void* source, size_t bytes);
   SUNErrCode (*zero)(const smc_exec* exec, void* target, size_t bytes);
   /* Only a back end with streams has these three. */
   SUNErrCode (*wait)(const smc_exec* exec);
   SUNErrCode (*order)(const smc_exec* exec, smc_stream earlier, smc_stream later);
-  /* The same with every stream of the device as the earlier one. */
-  SUNErrCode (*order_after_all)(const smc_exec* exec, smc_stream later);
+  SUNErrCode (*wait_for_all_streams)(const smc_exec* exec);
 } smc_memory_ops;
 
 /* Each is defined in kernels.h of the folder that calls it. */

@@ -71,6 +71,7 @@ TEST(survives_each_failed_allocation) {
   ledger_close(helper);
 }
 
+#if SUNMATRIX_CUSPARSE_HAVE_CUDA
 TEST_GPU(works_in_the_stream_of_a_borrowed_handle_and_leaves_it_as_it_was) {
   cudaStream_t stream = NULL;
   cusparseHandle_t handle = NULL;
@@ -95,6 +96,7 @@ TEST_GPU(works_in_the_stream_of_a_borrowed_handle_and_leaves_it_as_it_was) {
   CHECK_OK(cusparseDestroy(handle));
   CHECK_OK(cudaStreamDestroy(stream));
 }
+#endif
 
 /* Every analysis allocates. */
 TEST(reused_plans_take_nothing_from_the_helper) {

@@ -300,6 +300,7 @@ TEST_HOST(serial_vectors_serve_too) {
   }
 }
 
+#if SUNMATRIX_CUSPARSE_HAVE_CUDA
 /* The matrix and the vectors run in different streams, and the matrix moves after a Setup. */
 TEST_GPU(streams_may_differ_change_and_die) {
   for (int kind = 0; kind < KINDS; kind++) {
@@ -321,3 +322,4 @@ TEST_GPU(streams_may_differ_change_and_die) {
     fixture_close(&f);
   }
 }
+#endif

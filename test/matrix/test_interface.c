@@ -136,6 +136,7 @@ TEST_HOST(a_host_matrix_has_no_descriptors) {
   SUNMatDestroy(A);
 }
 
+#if SUNMATRIX_CUSPARSE_HAVE_CUDA
 TEST_GPU(wraps_and_describes_the_callers_arrays) {
   const sample a =
       sample_random((sample_options){.rows = 9, .cols = 7, .density = 0.5, .spare = 2});
@@ -169,3 +170,4 @@ TEST_GPU(wraps_and_describes_the_callers_arrays) {
   CHECK_OK(cusparseDestroy(handle));
   test_free(rowptrs), test_free(colind), test_free(data), sample_free(a);
 }
+#endif

@@ -82,6 +82,7 @@ TEST(many_blocks_that_need_all_of_shared_memory) {
   check_long_rows(301, 2000);
 }
 
+#if SUNMATRIX_CUSPARSE_HAVE_CUDA
 enum { HUGE_BLOCKS = 262144, HUGE_ROWS = 128, HUGE_PER_ROW = 64, HUGE_NNZ = 8192 };
 
 /* The values are all 1, but 3 in the last block. */
@@ -131,3 +132,4 @@ TEST_GPU(more_values_than_an_int_counts) {
   check_huge_row_sums(A, 0, 0);
   SUNMatDestroy(A);
 }
+#endif

@@ -12,7 +12,9 @@ enum { N = 8 };
 
 static void visit_box(model* m, SUNMemoryHelper helper, bool seen_before) {
   cusparseHandle_t handle = NULL;
+#if SUNMATRIX_CUSPARSE_HAVE_CUDA
   if (m->on_gpu) CHECK_OK(cusparseCreate(&handle));
+#endif
   box b = {.model = m, .y = model_new_state(m, helper, test_context())};
   b.A = SUNMatrix_cuSparse_NewBlockCSRWithMemory(m->cells, N, N, m->host.nnz, test_memtype(),
                                                  helper, handle, test_context());
@@ -25,7 +27,9 @@ static void visit_box(model* m, SUNMemoryHelper helper, bool seen_before) {
   if (seen_before) CHECK_EQ(reused, 1);
   CHECK_EQ(require_analyses(b.solver), 1);
   box_destroy(&b);
+#if SUNMATRIX_CUSPARSE_HAVE_CUDA
   if (m->on_gpu) CHECK_OK(cusparseDestroy(handle));
+#endif
   CHECK_EQ(ledger.live, 0);
 }
 

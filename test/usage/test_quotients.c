@@ -173,6 +173,7 @@ TEST(a_new_pattern_with_unsorted_columns_and_spare_room_is_coloured_again) {
   tear_down(&f);
 }
 
+#if SUNMATRIX_CUSPARSE_HAVE_CUDA
 TEST_GPU(the_matrix_may_be_in_another_stream) {
   fixture f;
   set_up(&f, 20, full, 3000, SUNBATCH_CELL_MAJOR);
@@ -188,6 +189,7 @@ TEST_GPU(the_matrix_may_be_in_another_stream) {
   CHECK_OK(cudaStreamDestroy(f.model.stream));
   tear_down(&f);
 }
+#endif
 
 static void check_three_calls_per_jacobian(int cells) {
   pattern p = require_pattern(100, tridiagonal);

@@ -40,9 +40,11 @@ TEST(four_threads_give_the_bits_of_serial_runs) {
   for (int k = 0; k < THREADS; k++) {
     jobs[k] = (job){.model = require_model(&patterns[k % 2], CELLS), .quotients = k >= 2};
     jobs[k].model.first_cell = 3 * k;
+#if SUNMATRIX_CUSPARSE_HAVE_CUDA
     if (test_on_gpu()) {
       CHECK_OK(cudaStreamCreateWithFlags(&jobs[k].model.stream, cudaStreamNonBlocking));
     }
+#endif
   }
   for (int k = 0; k < THREADS; k++) CHECK_OK(pthread_create(&threads[k], NULL, work, &jobs[k]));
   for (int k = 0; k < THREADS; k++) CHECK_OK(pthread_join(threads[k], NULL));
@@ -52,7 +54,9 @@ TEST(four_threads_give_the_bits_of_serial_runs) {
     job serial = {.model = jobs[k].model, .quotients = jobs[k].quotients};
     CHECK_OK(integrate(&serial, test_context()));
     for (int i = 0; i < CELLS * N; i++) CHECK_CLOSE(jobs[k].result[i], serial.result[i], 0);
+#if SUNMATRIX_CUSPARSE_HAVE_CUDA
     if (test_on_gpu()) CHECK_OK(cudaStreamDestroy(jobs[k].model.stream));
+#endif
     model_free(&jobs[k].model);
   }
   pattern_free(&patterns[0]);

@@ -15,7 +15,8 @@ void smc_report(SUNContext sunctx, SUNErrCode code, const char* file, int line,
     __attribute__((format(printf, 6, 7)));
 
 /* Hands a printf-style message to the context's error handlers (to stderr if there is no context)
- * and evaluates to code. Whoever detects a fault reports it; callers only pass the code on. */
+ * and evaluates to code. The code does not stay in the context, where it would make unrelated
+ * calls of SUNDIALS fail. Whoever detects a fault reports it; callers only pass the code on. */
 #define SMC_FAIL(sunctx, code, ...)                                                                \
   (smc_report(sunctx, code, __FILE__, __LINE__, __func__, __VA_ARGS__), (SUNErrCode)(code))
 
@@ -28,13 +29,12 @@ void smc_report(SUNContext sunctx, SUNErrCode code, const char* file, int line,
     if (smc_status != SUN_SUCCESS) return smc_status;                                              \
   } while (0)
 
-/* Logs a recoverable failure. Raising it would leave a code in the context that SUNDIALS builds
- * with error checks trip over after the integrator has recovered. */
+/* Logs a failure that an integrator recovers from, and that an error handler must not stop at. */
 void smc_warn(SUNContext sunctx, const char* scope, const char* format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* Refuses a NULL context, and a SUNDIALS of another minor release than our headers'. Call it before
- * making any SUNDIALS object; smc_exec_init does. */
+/* Refuses a NULL context, and a SUNDIALS that differs from our headers' in its minor release,
+ * precision or index size. Call it before making any SUNDIALS object; smc_exec_init does. */
 SUNErrCode smc_check_context(SUNContext sunctx);
 
 #ifdef __cplusplus

@@ -1,11 +1,9 @@
 #include "cuda/runtime.h"
 
 #include <pthread.h>
-#include <stdint.h>
 #include <stdlib.h>
 
-/* The pool keeps up to this share of the device's memory for the next objects. */
-enum { POOL_SHARE_DIVISOR = 16 };
+#include "cuda/pool.h"
 
 typedef struct device_record {
   smc_cuda_device facts;
@@ -25,24 +23,6 @@ SUNErrCode smc_cuda_check(SUNContext sunctx, cudaError_t error, const char* what
                   cudaGetErrorString(error));
 }
 
-static cudaError_t create_pool(int ordinal, cudaMemPool_t* pool) {
-  size_t available = 0;
-  size_t total = 0;
-  cudaError_t error = cudaMemGetInfo(&available, &total);
-  const struct cudaMemPoolProps properties = {
-      .allocType = cudaMemAllocationTypePinned,
-      .location = {.type = cudaMemLocationTypeDevice, .id = ordinal}};
-  if (!error) error = cudaMemPoolCreate(pool, &properties);
-  uint64_t kept = total / POOL_SHARE_DIVISOR;
-  if (!error) error = cudaMemPoolSetAttribute(*pool, cudaMemPoolAttrReleaseThreshold, &kept);
-  /* An allocation must not make its stream wait for the other streams that a free waits for. */
-  int off = 0;
-  if (!error) {
-    error = cudaMemPoolSetAttribute(*pool, cudaMemPoolReuseAllowInternalDependencies, &off);
-  }
-  return error;
-}
-
 static cudaError_t describe_device(int ordinal, smc_cuda_device* facts) {
   cudaError_t error = cudaSuccess;
   const struct {
@@ -56,10 +36,7 @@ static cudaError_t describe_device(int ordinal, smc_cuda_device* facts) {
   for (size_t i = 0; !error && i < sizeof attributes / sizeof *attributes; i++) {
     error = cudaDeviceGetAttribute(attributes[i].value, attributes[i].name, ordinal);
   }
-  if (!error) error = create_pool(ordinal, &facts->pool);
-  if (!error) error = cudaStreamCreateWithFlags(&facts->release_stream, cudaStreamNonBlocking);
-  if (error && facts->pool) (void)cudaMemPoolDestroy(facts->pool);
-  return error;
+  return error ? error : smc_cuda_pool_create(ordinal, &facts->pool);
 }
 
 /* The default stream's id tells contexts on one device apart: cudaDeviceReset destroys everything

@@ -23,12 +23,14 @@ typedef struct smc_cuda_device {
   int shared_per_multiprocessor; /* bytes */
   int shared_per_block;          /* bytes, once cudaFuncSetAttribute has opted in */
   int cache_bytes;               /* L2 */
-  cudaMemPool_t pool;
-  cudaStream_t release_stream; /* frees are queued here, since users' streams may die first */
+  struct smc_cuda_pool* pool;
 } smc_cuda_device;
 
 /* The current device's record. It is made on first use and lasts as long as the process. */
 cudaError_t smc_cuda_current_device(const smc_cuda_device** device);
+
+/* An error if none of the compiled architectures runs on the current device. */
+cudaError_t smc_cuda_find_code(void);
 
 /* Brings a small result back from a kernel without a copy call or an allocation. */
 typedef struct smc_cuda_mailbox {

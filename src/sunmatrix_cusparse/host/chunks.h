@@ -2,7 +2,7 @@
 #ifndef SMC_HOST_CHUNKS_H
 #define SMC_HOST_CHUNKS_H
 
-#include <stdint.h>
+#include "core/threads.h"
 
 enum { SMC_MAX_CHUNKS = 128, SMC_CHUNK_WORK = 1 << 15, SMC_LEAST_PARALLEL_CHUNKS = 8 };
 
@@ -19,7 +19,7 @@ static inline int smc_for_chunks(int64_t items, int64_t work, smc_chunk_body bod
     return 1;
   }
   const int chunks = wanted < SMC_MAX_CHUNKS ? (int)wanted : SMC_MAX_CHUNKS;
-#pragma omp parallel for schedule(static)
+#pragma omp parallel for schedule(static) num_threads(smc_threads_for(work))
   for (int chunk = 0; chunk < chunks; chunk++) {
     body(job, chunk, items * chunk / chunks, items * (chunk + 1) / chunks);
   }

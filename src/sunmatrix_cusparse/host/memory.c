@@ -11,15 +11,16 @@ static const char* obstacle(void) {
   return NULL;
 }
 
-static void* allocate(SUNMemoryType type, size_t bytes, smc_stream stream) {
+static void* allocate(SUNMemoryType type, size_t bytes) {
   (void)type;
-  (void)stream;
   if (bytes > PTRDIFF_MAX) return NULL;
   /* Large arrays are streamed whole, and small pages would interrupt that every 4 KiB. */
   const size_t alignment = bytes / HUGE_PAGE >= 4 ? HUGE_PAGE : CACHE_LINE;
   bytes = (bytes + alignment - 1) / alignment * alignment;
   void* pointer = aligned_alloc(alignment, bytes);
+#ifdef MADV_HUGEPAGE
   if (pointer && alignment == HUGE_PAGE) (void)madvise(pointer, bytes, MADV_HUGEPAGE);
+#endif
   return pointer;
 }
 

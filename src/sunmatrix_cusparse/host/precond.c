@@ -1,12 +1,10 @@
 /* The preconditioners' streaming operations on the host. */
+#include "core/threads.h"
 #include "precond/kernels.h"
-
-/* Shorter loops do not repay the start of a team of threads. */
-enum { PARALLEL_LENGTH = 1 << 15 };
 
 static void move(const smc_packing* packing, const smc_view* vector, sunbooleantype into_packed) {
   const int64_t rows = packing->blockrows;
-#pragma omp parallel for collapse(2) if (packing->nblocks * rows >= PARALLEL_LENGTH)
+#pragma omp parallel for collapse(2) num_threads(smc_threads_for(packing->nblocks* rows))
   for (int64_t block = 0; block < packing->nblocks; block++) {
     for (int64_t place = 0; place < rows; place++) {
       const int64_t row = packing->order ? packing->order[place] : place;
@@ -35,7 +33,7 @@ static SUNErrCode unpack(const smc_exec* exec, const smc_packing* packing, const
 static SUNErrCode divide(const smc_exec* exec, int rows, const sunrealtype* diagonal,
                          const sunrealtype* r, sunrealtype* z) {
   (void)exec;
-#pragma omp parallel for if (rows >= PARALLEL_LENGTH)
+#pragma omp parallel for num_threads(smc_threads_for(rows))
   for (int row = 0; row < rows; row++) z[row] = r[row] / diagonal[row];
   return SUN_SUCCESS;
 }

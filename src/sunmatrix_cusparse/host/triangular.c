@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/threads.h"
+
 typedef struct host_triangular {
   smc_triangular base;
   int diagonal[]; /* each row's diagonal entry, which parts its two triangles */
@@ -50,7 +52,8 @@ static SUNErrCode solve(const smc_exec* exec, smc_triangular* solver, const sunr
   const size_t rows = (size_t)solver->triangle.rows;
   const int count = solver->triangle.right_hand_sides;
   if (x != b) memcpy(x, b, rows * count * sizeof *x);
-#pragma omp parallel for if (count > 1)
+#pragma omp parallel for num_threads(                                                              \
+        count > 1 ? smc_threads_for((int64_t)solver->triangle.nnz * count) : 1)
   for (int column = 0; column < count; column++) {
     substitute((const host_triangular*)solver, x + column * rows);
   }

@@ -3,12 +3,14 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dl_iterate_phdr */
 #endif
 
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "matrix/kernels.h"
 #include "matrix/object.h"
+
+#ifdef SMC_HAVE_DL_ITERATE_PHDR
+#include <link.h>
 
 static int is_sundials_module(struct dl_phdr_info* library, size_t size, void* unused) {
   (void)size;
@@ -16,12 +18,22 @@ static int is_sundials_module(struct dl_phdr_info* library, size_t size, void* u
   return strstr(library->dlpi_name, "libsundials_sunmatrixcusparse") != NULL;
 }
 
+static sunbooleantype has_sundials_module(void) {
+  return dl_iterate_phdr(is_sundials_module, NULL);
+}
+#else
+/* macOS, for which there is no CUDA, and so no such module. */
+static sunbooleantype has_sundials_module(void) {
+  return SUNFALSE;
+}
+#endif
+
 /* What every public constructor starts with. */
 static SUNErrCode start(smc_matrix_shape shape, SUNMemoryType memtype, SUNMemoryHelper helper,
                         cusparseHandle_t cusp, cusparseMatDescr_t descr, SUNContext sunctx,
                         SUNMatrix* A) {
   SMC_TRY(smc_matrix_new_object(shape, sunctx, A));
-  if (dl_iterate_phdr(is_sundials_module, NULL)) {
+  if (has_sundials_module()) {
     return SMC_FAIL(sunctx, SUN_ERR_ARG_INCOMPATIBLE,
                     "sundials_sunmatrixcusparse is linked as well, and defines the same names as "
                     "sunmatrix_cusparse; remove it from the link line");

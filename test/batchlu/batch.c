@@ -34,16 +34,13 @@ static void fill_randomly(batch* problem) {
   }
 }
 
-batch batch_banded(int blocks, int n, int reach, pattern_rule rule) {
-  batch problem = {.blocks = blocks, .n = n, .layout = SUNBATCH_CELL_MAJOR};
-  problem.rowptrs = test_zeroed((size_t)n + 1, sizeof(int));
-  problem.colind = test_zeroed((size_t)n * (2 * reach + 1), sizeof(int));
-  for (int i = 0; i < n; i++) {
-    for (int j = i > reach ? i - reach : 0; j < n && j <= i + reach; j++) {
-      if (rule(i, j, n)) problem.colind[problem.nnz++] = j;
-    }
-    problem.rowptrs[i + 1] = problem.nnz;
-  }
+batch batch_of_pattern(int blocks, int n, int* rowptrs, int* colind) {
+  batch problem = {.blocks = blocks,
+                   .n = n,
+                   .nnz = rowptrs[n],
+                   .rowptrs = rowptrs,
+                   .colind = colind,
+                   .layout = SUNBATCH_CELL_MAJOR};
   problem.values = test_zeroed((size_t)blocks * problem.nnz, sizeof(sunrealtype));
   problem.rhs = test_zeroed((size_t)blocks * n, sizeof(sunrealtype));
   problem.solution = test_zeroed((size_t)blocks * n, sizeof(sunrealtype));
@@ -59,6 +56,45 @@ batch batch_banded(int blocks, int n, int reach, pattern_rule rule) {
   problem.b = N_VClone(problem.x);
   problem.solver = SUNLinSol_BatchLU(problem.x, problem.A, sunctx);
   CHECK(problem.b && problem.solver);
+  return problem;
+}
+
+batch batch_banded(int blocks, int n, int reach, pattern_rule rule) {
+  int* rowptrs = test_zeroed((size_t)n + 1, sizeof(int));
+  int* colind = test_zeroed((size_t)n * (2 * reach + 1), sizeof(int));
+  for (int i = 0, nnz = 0; i < n; i++) {
+    for (int j = i > reach ? i - reach : 0; j < n && j <= i + reach; j++) {
+      if (rule(i, j, n)) colind[nnz++] = j;
+    }
+    rowptrs[i + 1] = nnz;
+  }
+  return batch_of_pattern(blocks, n, rowptrs, colind);
+}
+
+batch batch_periodic(int blocks, int n, int width) {
+  CHECK(width <= n);
+  int* rowptrs = test_zeroed((size_t)n + 1, sizeof(int));
+  int* colind = test_zeroed((size_t)n * width, sizeof(int));
+  for (int i = 0; i < n; i++) {
+    for (int k = 0; k < width; k++) colind[i * width + k] = (i + k - width / 2 + n) % n;
+    rowptrs[i + 1] = (i + 1) * width;
+  }
+  return batch_of_pattern(blocks, n, rowptrs, colind);
+}
+
+void batch_set_stencil(batch* problem, int block, int width, const double* stencil) {
+  const int n = problem->n;
+  for (int i = 0; i < n; i++) {
+    for (int e = problem->rowptrs[i]; e < problem->rowptrs[i + 1]; e++) {
+      problem->values[(int64_t)block * problem->nnz + e] =
+          (sunrealtype)stencil[(problem->colind[e] - i + width / 2 + n) % n];
+    }
+  }
+}
+
+batch batch_of_copies(int blocks, int n, const double* dense) {
+  batch problem = batch_new(blocks, n, dense_rule);
+  for (int e = 0; e < blocks * n * n; e++) problem.values[e] = (sunrealtype)dense[e % (n * n)];
   return problem;
 }
 
@@ -225,8 +261,8 @@ int batch_check_promise(batch* problem, double promised) {
       CHECK(isnan(problem->solution[(int64_t)failed[next++] * problem->n]));
     } else {
       CHECK_MSG(batch_excess(problem, block, promised) <= 1,
-                "block %d of %d (%d rows) has backward error %g", block, problem->blocks, problem->n,
-                batch_block_error(problem, block));
+                "block %d of %d (%d rows) has backward error %g", block, problem->blocks,
+                problem->n, batch_block_error(problem, block));
     }
   }
   free(failed);

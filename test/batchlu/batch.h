@@ -13,9 +13,11 @@
 /* "To rounding error", with room for sums over a few hundred terms. */
 #define ROUNDING (500 * SUN_UNIT_ROUNDOFF)
 
+#define IN_DOUBLE (sizeof(sunrealtype) == sizeof(double))
+
 /* The backward errors that the solver's header promises. */
 #define PROMISED_IN_SINGLE 1e-5
-#define PROMISED (sizeof(sunrealtype) == sizeof(double) ? 1e-10 : PROMISED_IN_SINGLE)
+#define PROMISED (IN_DOUBLE ? 1e-10 : PROMISED_IN_SINGLE)
 
 typedef struct {
   int blocks, n, nnz;
@@ -41,9 +43,18 @@ bool network_rule(int row, int column, int n);
  * and the right-hand side is random. */
 batch batch_banded(int blocks, int n, int reach, pattern_rule rule);
 batch batch_new(int blocks, int n, pattern_rule rule);
+/* Takes over the arrays. */
+batch batch_of_pattern(int blocks, int n, int* rowptrs, int* colind);
+/* `width` entries around the diagonal, which wrap round at the ends. */
+batch batch_periodic(int blocks, int n, int width);
+/* Dense blocks with these values, by rows. */
+batch batch_of_copies(int blocks, int n, const double* dense);
 void batch_free(batch* problem);
 
 sunrealtype* batch_entry(const batch* problem, int block, int row, int column);
+
+/* Gives every row these entries, from left to right and centred on the diagonal. */
+void batch_set_stencil(batch* problem, int block, int width, const double* stencil);
 
 /* Multiplies each row and column by a random power of ten from that many decades. */
 void batch_rescale(batch* problem, int decades);

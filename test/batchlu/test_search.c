@@ -1,5 +1,6 @@
-/* A search that climbs towards a large error in an answer that the solver accepts. Each round mutates
- * the worst block so far. SEARCH_STARTS makes it longer, and it prints what breaks the promise. */
+/* A search that climbs towards a large error in an answer that the solver accepts. Each round
+ * mutates the worst block so far. SEARCH_STARTS makes it longer, and it prints what breaks the
+ * promise. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -11,7 +11,8 @@ enum { CASE_VERSION = 1 };
 bool kin_case_read_stream(kin_case* result, FILE* file, const char* name) {
   kin_scanner on_file = kin_scanner_on(file, name);
   kin_scanner* scanner = &on_file;
-  kin_scan_header(scanner, "kinetics-case", CASE_VERSION);
+  kin_scan_keyword(scanner, "kinetics-case");
+  kin_scan_version(scanner, 1, CASE_VERSION);
   kin_scan_keyword(scanner, "time-step");
   result->time_step = kin_scan_positive(scanner, "a time step");
   result->mechanism = kin_mechanism_scan(scanner);

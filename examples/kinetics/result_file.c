@@ -16,7 +16,8 @@ bool kin_result_read(kin_cells* cells, const char* path, int species) {
   FILE* file = fopen(path, "r");
   if (!file) return kin_fail("cannot open %s: %s", path, strerror(errno));
   kin_scanner scanner = kin_scanner_on(file, path);
-  kin_scan_header(&scanner, result_format, RESULT_VERSION);
+  kin_scan_keyword(&scanner, result_format);
+  kin_scan_version(&scanner, 1, RESULT_VERSION);
   kin_cells_scan(cells, &scanner, species);
   kin_scan_end(&scanner);
   fclose(file);

@@ -32,6 +32,7 @@ static const char* next_word(kin_scanner* scanner) {
     scanner->word[length++] = (char)(isprint(c) ? c : '?');
   }
   scanner->word[length] = '\0';
+  if (scanner->echo) fprintf(scanner->echo, "%s\n", scanner->word);
   if (c != EOF) {
     ungetc(c, scanner->file);
   } else if (ferror(scanner->file)) {
@@ -60,12 +61,35 @@ void kin_scan_end(kin_scanner* scanner) {
   if (*next_word(scanner)) kin_scan_reject(scanner, "the end of the file");
 }
 
-void kin_scan_header(kin_scanner* scanner, const char* format, int newest_version) {
-  kin_scan_keyword(scanner, format);
-  const int version = kin_scan_integer(scanner, "a version", 1, INT_MAX);
-  if (version > newest_version)
-    scanner->ok = kin_fail("%s has format version %d, but this program reads up to version %d",
-                           scanner->name, version, newest_version);
+int kin_scan_version(kin_scanner* scanner, int oldest, int newest) {
+  const int version = kin_scan_integer(scanner, "a version", oldest, INT_MAX);
+  if (version <= newest) return version;
+  scanner->ok = kin_fail("%s has format version %d, but this program reads up to version %d",
+                         scanner->name, version, newest);
+  return newest;
+}
+
+char* kin_scan_text(kin_scanner* scanner, const char* what) {
+  const char* word = next_word(scanner);
+  char text[sizeof scanner->word];
+  size_t length = 0;
+  bool valid = *word != '\0';
+  while (valid && *word) {
+    char byte = *word++;
+    valid = byte != '?';
+    if (byte == '%') {
+      valid = isxdigit((unsigned char)word[0]) && isxdigit((unsigned char)word[1]);
+      if (!valid) break;
+      byte = (char)strtol((char[]){word[0], word[1], '\0'}, NULL, 16);
+      valid = byte != '\0';
+      word += 2;
+    }
+    text[length++] = byte;
+  }
+  if (!valid) kin_scan_reject(scanner, what);
+  char* copy = scanner->ok ? kin_allocate(length + 1, 1) : NULL;
+  scanner->ok = copy != NULL;
+  return copy ? memcpy(copy, text, length) : NULL;
 }
 
 int kin_scan_choice(kin_scanner* scanner, const char* what, const char* const* choices, int count) {

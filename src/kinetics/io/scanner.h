@@ -13,7 +13,8 @@ typedef struct {
   const char* name;
   long line;
   bool ok;
-  char word[64];
+  FILE* echo; /* if not NULL, receives each word that is read */
+  char word[256];
 } kin_scanner;
 
 kin_scanner kin_scanner_on(FILE* file, const char* name);
@@ -24,8 +25,12 @@ void kin_scan_reject(kin_scanner* scanner, const char* expected);
 void kin_scan_keyword(kin_scanner* scanner, const char* keyword);
 void kin_scan_end(kin_scanner* scanner);
 
-/* A file's first line: its format, and a version that this program can read. */
-void kin_scan_header(kin_scanner* scanner, const char* format, int newest_version);
+/* The version of a format, which must be one that we can read. */
+int kin_scan_version(kin_scanner* scanner, int oldest, int newest);
+
+/* A word in which %XX stands for the byte with that hexadecimal value, for the caller to free. NULL
+ * after an error. */
+char* kin_scan_text(kin_scanner* scanner, const char* what);
 
 /* The index of the next word in `choices`. */
 int kin_scan_choice(kin_scanner* scanner, const char* what, const char* const* choices, int count);

@@ -66,9 +66,11 @@ static void print_first_block(const batch* problem, double excess) {
   }
 }
 
-static void search(bool single, bool checks_all) {
+/* The header allows a trusted block to miss the bound. A find must be of that kind, so checking
+ * must put it right, and at most one start in `rarity` may end in one. */
+static void search(bool single, bool checks_all, int rarity) {
   const char* wanted = getenv("SEARCH_STARTS");
-  const long starts = wanted ? strtol(wanted, NULL, 10) : test_on_gpu() ? 4 : 60;
+  const long starts = wanted ? strtol(wanted, NULL, 10) : test_on_gpu() ? 20 : 60;
   const double promised = single ? PROMISED_IN_SINGLE : PROMISED;
   int finds = 0;
   batch_silence_warnings();
@@ -81,22 +83,82 @@ static void search(bool single, bool checks_all) {
     for (int round = 0; round < ROUNDS && excess <= 1; round++) {
       excess = take_round(&problem, promised, checks_all);
     }
-    if (excess > 1) print_first_block(&problem, excess);
-    finds += excess > 1;
+    if (excess > 1) {
+      finds++;
+      print_first_block(&problem, excess);
+      CHECK(!checks_all);
+      CHECK_OK(SUNLinSol_BatchLU_SetCheckAllBlocks(problem.solver, SUNTRUE));
+      batch_check_promise(&problem, promised);
+    }
     batch_free(&problem);
   }
-  CHECK_EQ(finds, 0);
+  CHECK_MSG(finds <= starts / rarity, "%d finds in %ld starts", finds, starts);
 }
 
-TEST(no_matrix_is_found_that_breaks_the_promise) {
-  search(false, false);
+TEST(matrices_that_break_the_promise_are_hard_to_find) {
+  search(false, false, IN_DOUBLE ? 200 : 20);
 }
 
-TEST(nor_with_single_precision_factors) {
-  search(true, false);
+TEST(and_rare_with_single_precision_factors) {
+  search(true, false, 20);
 }
 
-TEST(with_all_blocks_checked_no_right_hand_side_is_found_either) {
-  search(false, true);
-  search(true, true);
+TEST(with_all_blocks_checked_none_is_found_for_any_right_hand_side) {
+  search(false, true, 1);
+  search(true, true, 1);
+}
+
+/* The worst finds of long runs. Each row ends with its entry of b. */
+static void check_find(int n, const double* rows, bool checks_all) {
+  if (!IN_DOUBLE) test_skip("they were found in double precision");
+  for (int blocks = 1; blocks <= MUTANTS; blocks += MUTANTS - 1) {
+    batch problem = batch_new(blocks, n, dense_rule);
+    CHECK_OK(SUNLinSol_BatchLU_SetCheckAllBlocks(problem.solver, checks_all));
+    for (int i = 0; i < blocks * n; i++) {
+      const double* row = rows + i % n * (n + 1);
+      for (int j = 0; j < n; j++) problem.values[i * n + j] = (sunrealtype)row[j];
+      problem.rhs[i] = (sunrealtype)row[n];
+    }
+    for (int setup = 0; setup < 2; setup++) {
+      batch_check_solves(&problem, PROMISED);
+      CHECK_OK(batch_solve(&problem));
+      batch_check_errors(&problem, PROMISED);
+    }
+    batch_free(&problem);
+  }
+}
+
+/* Many copies get new pivots, with which their growth is slight and their error is not. */
+TEST(finds_that_the_first_check_after_new_pivots_catches) {
+  const double four[4][5] = {
+      {-0.0001, 0.0001, -0.0018038109918615565, -0.0018038109918615565, -0.65573849842065357},
+      {3.6856478370226231, 5.2947149842147985, -1, -1, -0.053563652062948108},
+      {0.070211799213365109, -1, 0, -1.2157861040859075e-13, 0.61899842392319471},
+      {0, 1e-15, 1e-15, 0, -0.2917473162903832}};
+  const double six[6][7] = {
+      {7.6348910870715754, 0.35556748785261755, 0, 1e-7, 1, -1, 0.98070997457280384},
+      {0, 0, 0, 1, 1, -1e-15, 0.36580739041496457},
+      {0, -1, 7.1277812072974882, 0, 0, -1e-9, -0.11471778705674751},
+      {0, 0, 1e-9, 1e-15, -1e-7, 0, -0.04886964465003274},
+      {1e-12, 1e-15, -1.080455664381109, 2, 2, -1, -0.11310797569042563},
+      {-1e-15, 1, 0, 0, 1e-16, -1, -0.32974024900887144}};
+  check_find(4, (const double*)four, false);
+  check_find(6, (const double*)six, false);
+}
+
+/* Trusted, these have backward errors of 1.4e-10 and 5e-3. In the first, three slight growths
+ * multiply. The second is nearly singular, and its solution spans 14 decades. */
+TEST(finds_that_only_checking_all_blocks_catches) {
+  const double compound[4][5] = {
+      {9.5886500193981658e-10, 1.0842799829587796e-06, 0.0001, 0, 0.86949980512277847},
+      {0.021083472765283773, -0.44814625007043102, -1, -2, 0.10483782365791683},
+      {0, 1, 2.4099908497239122, 0, 0.14012298603544338},
+      {-0.64422864354913922, 0, -0.0001, 1, -0.42124933001650788}};
+  const double graded[4][5] = {
+      {0.72202654721074411, -2, -1e-14, -2, 0.70343305620041008},
+      {-0.0001, -1, 1.2688298044513822e-14, -1, -0.68010071189072363},
+      {-2, 0, -1e-12, 0, 0.1199835097174855},
+      {1e-14, 0.0071536153772320697, -1, 0.041881621306991405, -0.17838831482891493}};
+  check_find(4, (const double*)compound, true);
+  check_find(4, (const double*)graded, true);
 }

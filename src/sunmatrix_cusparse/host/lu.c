@@ -6,7 +6,7 @@
 #include "core/threads.h"
 #include "lu/blockwise.h"
 
-enum { CACHE_LINE = 64, THREADED_VALUES = 1 << 15, RUN_VALUES = 1 << 15 };
+enum { CACHE_LINE = 64, RUN_VALUES = 1 << 15 };
 
 /* What comparing two reals gives in a lane, and the lanes of a tile. */
 #ifdef SUNDIALS_SINGLE_PRECISION
@@ -19,7 +19,7 @@ typedef int64_t lane_flag;
 
 /* The loader picks the version that the processor can run. Neither uses fused multiply-adds, so
  * results do not depend on the pick. */
-#ifdef __x86_64__
+#ifdef SMC_HAVE_TARGET_CLONES
 #define TILE_FUNCTION __attribute__((target_clones("avx2", "default"))) static
 #else
 #define TILE_FUNCTION static
@@ -88,9 +88,8 @@ static smc_lu_sizes sizes(const smc_plan* plan, int blocks, bool threaded) {
                         .workers = workers};
 }
 
-static int threads_for(const smc_lu_arrays* lu, int blocks) {
-  if (lu->workers == 1 || (int64_t)blocks * lu->plan.fill < THREADED_VALUES) return 1;
-  return SUNMIN(omp_get_max_threads(), lu->workers);
+static int threads_for(const smc_lu_arrays* lu, int blocks, double work_of_block) {
+  return lu->workers == 1 ? 1 : smc_threads_for((int64_t)(blocks * work_of_block));
 }
 
 /* Where part `part` of the items begins. Without a list, that is at the start of a tile. */
@@ -127,12 +126,14 @@ static SUNErrCode factor(const smc_exec* exec, const smc_lu_arrays* lu, const sm
     outcome->pattern_changed = 1;
     return SUN_SUCCESS;
   }
-  const int parts = threads_for(lu, job->subset.count);
+  const int threads =
+      threads_for(lu, job->subset.count, lu->symbolic->multiply_adds + 2.0 * lu->plan.fill);
+  const int parts = SUNMIN(threads, lu->workers);
   int any = 0;
   if (parts == 1) {
     any = factor_items(lu, job, 0, 1);
   } else {
-#pragma omp parallel for schedule(static) num_threads(parts) reduction(| : any)
+#pragma omp parallel for schedule(static) num_threads(threads) reduction(| : any)
     for (int part = 0; part < parts; part++) any |= factor_items(lu, job, part, parts);
   }
   if (outcome) outcome->any_unsound = any;
@@ -183,11 +184,12 @@ static void solve_items(const smc_lu_arrays* lu, const smc_solve_job* job, int p
 
 static SUNErrCode solve(const smc_exec* exec, const smc_lu_arrays* lu, const smc_solve_job* job) {
   (void)exec;
-  const int parts = threads_for(lu, job->subset.count);
+  const int threads = threads_for(lu, job->subset.count, lu->plan.fill + 2.0 * lu->plan.n);
+  const int parts = SUNMIN(threads, lu->workers);
   if (parts == 1) {
     solve_items(lu, job, 0, 1);
   } else {
-#pragma omp parallel for schedule(static) num_threads(parts)
+#pragma omp parallel for schedule(static) num_threads(threads)
     for (int part = 0; part < parts; part++) solve_items(lu, job, part, parts);
   }
   return SUN_SUCCESS;
@@ -207,7 +209,7 @@ static SUNErrCode spoil(const smc_exec* exec, const smc_lu_arrays* lu, const smc
 
 static SUNErrCode refine(const smc_exec* exec, const smc_refinement* job) {
   (void)exec;
-#pragma omp parallel for if (job->count * (int64_t)job->pattern.nnz >= THREADED_VALUES)
+#pragma omp parallel for num_threads(smc_threads_for(4 * (int64_t)job->count * job->pattern.nnz))
   for (int item = 0; item < job->count; item++) smc_refine_block(job, item, smc_alone);
   return SUN_SUCCESS;
 }

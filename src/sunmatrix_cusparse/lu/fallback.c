@@ -6,8 +6,9 @@
 
 #include "core/threads.h"
 
-/* Values come to the host in portions of about this many. Threads pay from THREADED_ENTRIES on. */
-enum { PORTION_VALUES = 1 << 20, THREADED_ENTRIES = 1 << 15, LIST_PORTION = 1 << 13 };
+/* Values come to the host in portions of about this many. A pivoted block costs about as much
+ * for each entry as WORK_OF_ENTRY multiply-adds do. */
+enum { PORTION_VALUES = 1 << 20, WORK_OF_ENTRY = 32, LIST_PORTION = 1 << 13 };
 
 static int entries_of(const smc_fallback* fallback) {
   const smc_graph* pattern = &fallback->pivoting.pattern;
@@ -25,8 +26,9 @@ static double* own_work(const smc_fallback* fallback) {
 }
 
 static inline int threads_for(const smc_fallback* fallback, int blocks) {
-  if ((int64_t)blocks * entries_of(fallback) < THREADED_ENTRIES) return 1;
-  return SUNMIN(fallback->workers, omp_get_max_threads());
+  if (fallback->workers == 1) return 1;
+  const int threads = smc_threads_for((int64_t)blocks * entries_of(fallback) * WORK_OF_ENTRY);
+  return SUNMIN(fallback->workers, threads);
 }
 
 static int* staged_items(const smc_fallback* fallback) {

@@ -11,21 +11,37 @@ void smc_watch_free(smc_watch* watch, const smc_exec* exec) {
   *watch = (smc_watch){0};
 }
 
+void smc_watch_end(smc_watch* watch) {
+  free(watch->host_blocks);
+  *watch = (smc_watch){.memory = watch->memory, .bytes = watch->bytes};
+}
+
+static SUNErrCode fit_memory(smc_watch* watch, const smc_exec* exec, size_t bytes) {
+  if (bytes <= watch->bytes && bytes >= watch->bytes / 2) return SUN_SUCCESS;
+  smc_free(exec, &watch->memory);
+  watch->bytes = 0;
+  if (bytes > 0) SMC_TRY(smc_alloc(exec, bytes, &watch->memory));
+  watch->bytes = bytes;
+  return SUN_SUCCESS;
+}
+
 SUNErrCode smc_watch_begin(smc_watch* watch, const smc_lu* lu, const smc_lu_input* input,
-                           smc_snapshot pattern) {
+                           smc_snapshot pattern, bool with_probation) {
   const smc_exec* exec = lu->exec;
-  const size_t count = (size_t)lu->census[SMC_DOUBTFUL];
+  const size_t count =
+      (size_t)lu->census[SMC_DOUBTFUL] + (with_probation ? lu->census[SMC_SOUND] : 0);
+  const size_t length = count * pattern.rows;
+  const size_t reals = count * pattern.nnz + 3 * length;
+  SMC_TRY(fit_memory(watch, exec, reals * sizeof(sunrealtype) + 2 * count * sizeof(int)));
   if (count == 0) return SUN_SUCCESS;
   watch->host_blocks = malloc(3 * count * sizeof(int));
   if (!watch->host_blocks) return SMC_OUT_OF_MEMORY(exec->sunctx);
   for (int block = 0, listed = 0; block < lu->surveyed; block++) {
-    if (lu->states[block] == SMC_DOUBTFUL) watch->host_blocks[listed++] = block;
+    if (lu->states[block] == SMC_DOUBTFUL || (with_probation && lu->states[block] == SMC_SOUND)) {
+      watch->host_blocks[listed++] = block;
+    }
   }
-  const size_t length = count * pattern.rows;
-  const size_t reals = count * pattern.nnz + 3 * length;
-  const size_t bytes = reals * sizeof(sunrealtype) + 2 * count * sizeof(int);
-  SMC_TRY(smc_alloc(exec, bytes, &watch->memory));
-  watch->bytes = bytes;
+  watch->watched = (int)count;
   sunrealtype* vectors = watch->memory->ptr;
   watch->blocks = (int*)(vectors + reals);
   watch->job = (smc_refinement){
@@ -51,7 +67,7 @@ static SUNErrCode gather(const smc_watch* watch, const smc_exec* exec, const sun
 }
 
 SUNErrCode smc_watch_save(smc_watch* watch, const smc_lu* lu, smc_view b) {
-  return gather(watch, lu->exec, watch->job.b, b);
+  return watch->watched > 0 ? gather(watch, lu->exec, watch->job.b, b) : SUN_SUCCESS;
 }
 
 /* The blocks that are still open and their items, on the host. */
@@ -87,14 +103,29 @@ static SUNErrCode hand_over(smc_watch* watch, smc_lu* lu, const open_blocks* ope
   const int n = job->pattern.rows;
   SMC_TRY(smc_lu_pivot_listed(lu, &job->input, open->count, open->blocks, open->items));
   for (int i = 0; i < open->count; i++) watch->host_blocks[open->items[i]] = SMC_NONE;
+  watch->watched -= open->count;
   return smc_lu_solve(lu, (smc_subset){job->count, job->open}, smc_view_of(job->x, n),
                       smc_view_of(job->b, n));
+}
+
+/* After the first pass: lets go of the sound blocks that it found right. */
+static void end_probations(smc_watch* watch, const smc_lu* lu, const open_blocks* open) {
+  for (int item = 0, next = 0; item < watch->job.count; item++) {
+    const int block = watch->host_blocks[item];
+    if (next < open->count && open->items[next] == item) {
+      next++;
+    } else if (block >= 0 && lu->states[block] == SMC_SOUND) {
+      watch->host_blocks[item] = SMC_NONE;
+      watch->watched--;
+    }
+  }
 }
 
 SUNErrCode smc_watch_check(smc_watch* watch, smc_lu* lu, smc_view x) {
   const smc_exec* exec = lu->exec;
   const smc_refinement* job = &watch->job;
-  if (job->count == 0) return SUN_SUCCESS;
+  const int watched = watch->watched;
+  if (watched == 0) return SUN_SUCCESS;
   const size_t list_bytes = job->count * sizeof(int);
   SMC_TRY(gather(watch, exec, job->x, x));
   SMC_TRY(smc_copy(exec, job->open, watch->blocks, list_bytes));
@@ -102,12 +133,12 @@ SUNErrCode smc_watch_check(smc_watch* watch, smc_lu* lu, smc_view x) {
                       watch->host_blocks + 2 * (size_t)job->count};
   for (int pass = 0; pass < PASSES && open.count > 0; pass++) {
     SMC_TRY(run_pass(watch, lu, pass, &open));
+    if (pass == 0) end_probations(watch, lu, &open);
   }
-  if (!job->corrects) return SUN_SUCCESS;
   if (open.count > 0) SMC_TRY(hand_over(watch, lu, &open));
   const int n = job->pattern.rows;
-  SMC_TRY(smc_copy_blocks(
-      exec, (smc_block_copy){job->count, n, x, watch->blocks, smc_view_of(job->x, n), NULL}));
-  return open.count > 0 ? smc_upload(exec, watch->blocks, watch->host_blocks, list_bytes)
-                        : SUN_SUCCESS;
+  const smc_block_copy back = {job->count, n, x, watch->blocks, smc_view_of(job->x, n), NULL};
+  if (job->corrects) SMC_TRY(smc_copy_blocks(exec, back));
+  if (watch->watched == watched || watch->watched == 0) return SUN_SUCCESS;
+  return smc_upload(exec, watch->blocks, watch->host_blocks, list_bytes);
 }

@@ -13,6 +13,7 @@ void smc_whole_clear(smc_whole_lu* whole) {
   smc_watch_free(&whole->watch, whole->lu.exec);
   smc_lu_clear(&whole->lu);
   whole->pause = whole->penalty = 0;
+  whole->repivoted = false;
 }
 
 static int next_in_state(const smc_lu* lu, int block, smc_block_state state) {
@@ -68,7 +69,9 @@ static bool has_zero_pivot(const smc_symbolic* symbolic, const double* sizes) {
 }
 
 /* Keeps the new pivots if they halve the rejected blocks. */
-static SUNErrCode try_pivots(smc_lu* lu, const smc_whole_job* job, const int* row_of_column) {
+static SUNErrCode try_pivots(smc_whole_lu* whole, const smc_whole_job* job,
+                             const int* row_of_column) {
+  smc_lu* lu = &whole->lu;
   smc_analysis* other = NULL;
   bool reused = false;
   smc_symbolic refusal;
@@ -88,6 +91,7 @@ static SUNErrCode try_pivots(smc_lu* lu, const smc_whole_job* job, const int* ro
   const SUNErrCode status = factor_and_survey(lu, job, NULL);
   if (status == SUN_SUCCESS && lu->census[SMC_REJECTED] <= rejected / 2) {
     smc_analysis_release(former);
+    whole->repivoted = true;
     lu->analyses++;
     lu->reused_analyses += reused;
     return SUN_SUCCESS;
@@ -109,7 +113,7 @@ static SUNErrCode search_pivots(smc_whole_lu* whole, const smc_whole_job* job, b
   if (!worthwhile && !has_zero_pivot(symbolic, sizes)) return SUN_SUCCESS;
   const smc_symbolic_status matched = smc_match_largest(&symbolic->pattern, sizes, row_of_column);
   if (matched == SMC_SYMBOLIC_NO_MEMORY) return SMC_OUT_OF_MEMORY(lu->exec->sunctx);
-  if (matched == SMC_SYMBOLIC_OK) SMC_TRY(try_pivots(lu, job, row_of_column));
+  if (matched == SMC_SYMBOLIC_OK) SMC_TRY(try_pivots(whole, job, row_of_column));
   whole->pause = whole->penalty;
   whole->penalty = SUNMIN(2 * whole->penalty + 3, LONGEST_PAUSE);
   return SUN_SUCCESS;
@@ -141,13 +145,18 @@ static SUNErrCode reconsider_pivots(smc_whole_lu* whole, const smc_whole_job* jo
 
 SUNErrCode smc_whole_factor(smc_whole_lu* whole, const smc_whole_job* job, bool* pattern_changed) {
   smc_lu* lu = &whole->lu;
-  smc_watch_free(&whole->watch, lu->exec);
+  smc_watch_end(&whole->watch);
   whole->blocks = job->blocks;
   SMC_TRY(factor_and_survey(lu, job, pattern_changed));
   if (pattern_changed && *pattern_changed) return SUN_SUCCESS;
   SMC_TRY(reconsider_pivots(whole, job));
   SMC_TRY(smc_lu_pivot(lu, &job->input));
-  return smc_watch_begin(&whole->watch, lu, &job->input, job->pattern.expected);
+  /* Values that needed new pivots are often strongly graded, and then slight growth proves less. An
+   * integrator's Newton iteration is a check in itself. */
+  const smc_snapshot pattern = job->pattern.expected;
+  const bool probation = whole->repivoted && pattern.indices && !lu->options.in_integrator;
+  if (probation && lu->surveyed == 0) SMC_TRY(smc_lu_survey(lu, &job->input, job->blocks));
+  return smc_watch_begin(&whole->watch, lu, &job->input, pattern, probation);
 }
 
 SUNErrCode smc_whole_solve(smc_whole_lu* whole, smc_view x, smc_view b) {

@@ -11,15 +11,17 @@ typedef struct smc_whole_lu {
   smc_watch watch;
   int blocks; /* of the last smc_whole_factor */
   /* Searches for new pivots, which must not thrash. */
-  int pause;   /* calls with many rejected blocks to let pass before the next */
-  int penalty; /* the pause after that: doubled by a search, and worn down by good calls */
+  int pause;      /* calls with many rejected blocks to let pass before the next */
+  int penalty;    /* the pause after that: doubled by a search, and worn down by good calls */
+  bool repivoted; /* one has succeeded */
 } smc_whole_lu;
 
 typedef struct smc_whole_job {
   smc_lu_input input; /* without gammas */
   int blocks;
   int capacity; /* blocks to make room for, if there is too little */
-  /* Needed if blocks can be doubtful. Its snapshot is borrowed for as long as the factors serve. */
+  /* Without it no solution is checked, so no block may be doubtful. Its snapshot is borrowed for as
+   * long as the factors serve. */
   smc_comparison pattern;
 } smc_whole_job;
 

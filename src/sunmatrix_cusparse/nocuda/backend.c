@@ -6,8 +6,8 @@ static const char* obstacle(void) {
   return "this copy of sunmatrix_cusparse was built without CUDA";
 }
 
-static void* allocate(SUNMemoryType type, size_t bytes, smc_stream stream) {
-  (void)type, (void)bytes, (void)stream;
+static void* allocate(SUNMemoryType type, size_t bytes) {
+  (void)type, (void)bytes;
   return NULL;
 }
 

@@ -83,7 +83,9 @@ int model_rhs(sunrealtype t, N_Vector y, N_Vector ydot, void* user_data) {
   (void)t;
   const equations* e = &((const model*)user_data)->e;
   const double* state = N_VGetArrayPointer(y);
+#if SUNMATRIX_CUSPARSE_HAVE_CUDA
   if (!state) return launch_rhs(e, N_VGetDeviceArrayPointer(y), N_VGetDeviceArrayPointer(ydot));
+#endif
   double* derivative = N_VGetArrayPointer(ydot);
   for (int row = 0; row < e->rows; row++) derivative[row] = row_derivative(e, state, row);
   return 0;
@@ -105,10 +107,12 @@ int model_jacobian(sunrealtype t, N_Vector y, N_Vector fy, SUNMatrix J, void* us
   double* values = SUNMatGetID(J) == SUNMATRIX_SPARSE ? restore_sparse_pattern(m, J)
                                                       : SUNMatrix_cuSparse_Data(J);
   const double* state = N_VGetArrayPointer(y);
+#if SUNMATRIX_CUSPARSE_HAVE_CUDA
   if (!state) {
     return launch_jacobian(&m->e, N_VGetDeviceArrayPointer(y), SUNMatrix_cuSparse_IndexPointers(J),
                            values);
   }
+#endif
   for (int row = 0; row < m->e.rows; row++) {
     row_jacobian(&m->e, state, row, values + m->rowptrs[row],
                  m->rowptrs[row + 1] - m->rowptrs[row]);

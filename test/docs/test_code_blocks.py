@@ -6,6 +6,7 @@ are given on the line above it, as in <!-- given: void* cvode, SUNMatrix A -->.
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -20,8 +21,13 @@ OTHER_HEADERS = [
     *(f"{package}/{package}.h" for package in ("arkode", "cvodes", "idas", "kinsol")),
     *("arkode/arkode_arkstep.h", "nvector/nvector_serial.h", "sunlinsol/sunlinsol_spgmr.h"),
     *("sunmatrix/sunmatrix_dense.h", "sunmatrix/sunmatrix_sparse.h"),
-    *("cuda_runtime.h", "math.h", "stdio.h", "stdlib.h"),
+    *("math.h", "stdio.h", "stdlib.h"),
 ]
+CONFIG = (BUILD / "include/sunmatrix/sunmatrix_cusparse_config.h").read_text()
+HAVE_CUDA = "#define SUNMATRIX_CUSPARSE_HAVE_CUDA 1" in CONFIG
+if HAVE_CUDA:
+    OTHER_HEADERS.append("cuda_runtime.h")
+CUDA_USE = re.compile(r"\b(cuda|cusparse|cusolver)[A-Z]\w*\(|<(cuda|cusparse\.h|cusolver)")
 BLOCK = re.compile(
     r"^(?: *<!-- given:(?P<given>[^>]*)-->\s*)?^ *```c\n(?P<code>.*?)^ *```", re.M | re.S
 )
@@ -49,6 +55,8 @@ def code_blocks():
 
 @pytest.mark.parametrize("source", list(code_blocks()))
 def test_code_block_compiles(source):
+    if not HAVE_CUDA and CUDA_USE.search(source):
+        pytest.skip("it calls CUDA, and this build has none")
     compile_text(source, "-xc", "-std=gnu11")
 
 
@@ -57,6 +65,8 @@ def test_code_block_compiles(source):
     "language", [("-xc", "-std=c99"), ("-xc++", "-std=c++17")], ids=["c", "c++"]
 )
 def test_header_stands_alone(header, language):
+    if "-xc++" in language and not shutil.which("c++"):
+        pytest.skip("there is no C++ compiler")
     compile_text(f"#include <{header}>\ntypedef int not_empty;\n", *language, "-pedantic")
 
 

@@ -1,12 +1,14 @@
 /* What a program that links only our shared library has loaded, and when. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dl_iterate_phdr */
-#include <link.h>
 #include <pthread.h>
 #include <string.h>
 
 #include <sunmatrix/sunmatrix_cusparse_algebra.h>
 
 #include "support/test.h"
+
+#ifdef SMC_HAVE_DL_ITERATE_PHDR
+#include <link.h>
 
 static int has_name(struct dl_phdr_info* library, size_t size, void* name) {
   (void)size;
@@ -86,4 +88,5 @@ TEST_GPU(threads_load_cusparse_on_first_use) {
   CHECK(!is_loaded("libcusolver.so"));
 }
 
+#endif
 #endif

@@ -1,38 +1,52 @@
-"""What the shared library exports, and what it needs in order to load."""
+"""What the shared libraries export, and what they need in order to load."""
 
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["SMC_BIN_DIR"]).parent
+KINETICS = BUILD / "libsunmatrix_cusparse_kinetics.so"
+LIBRARIES = [BUILD / "libsunmatrix_cusparse.so", *([KINETICS] if KINETICS.exists() else [])]
+
+pytestmark = [
+    pytest.mark.skipif(sys.platform != "linux", reason="these read ELF files"),
+    pytest.mark.parametrize("library", LIBRARIES, ids=lambda library: library.stem),
+]
 
 
-def output_of(*command):
-    library = BUILD / "libsunmatrix_cusparse.so"
+def output_of(library, *command):
     return subprocess.run([*command, library], check=True, capture_output=True, text=True).stdout
 
 
-def test_exports_are_the_functions_that_the_public_headers_declare():
+def test_exports_are_the_functions_that_the_public_headers_declare(library):
     declared = set()
     for header in (ROOT / "include").rglob("*.h"):
+        if (header.parent.name == "sunkinetics") != (library == KINETICS):
+            continue
         text = header.read_text()
         declared |= set(re.findall(r"^SUNMATRIX_CUSPARSE_EXPORT\s[^;(]*?(\w+)\s*\(", text, re.M))
-    exported = set(output_of("nm", "--dynamic", "--defined-only", "--just-symbols").split())
-    assert "SUNLinSol_BatchLU" in declared
+    exported = set(
+        output_of(library, "nm", "--dynamic", "--defined-only", "--just-symbols").split()
+    )
+    assert declared & {"SUNLinSol_BatchLU", "SUNKinetics_Advance"}
     assert exported == declared
 
 
-def test_the_soname_carries_a_version():
-    assert re.search(r"SONAME +libsunmatrix_cusparse\.so\.\d+$", output_of("objdump", "-p"), re.M)
+def test_the_soname_carries_a_version(library):
+    assert re.search(
+        rf"SONAME +{library.stem}\.so\.\d+$", output_of(library, "objdump", "-p"), re.M
+    )
 
 
-def test_no_cuda_library_is_needed_at_load_time():
+def test_no_cuda_library_is_needed_at_load_time(library):
     if re.search(r"LINK_VENDOR:BOOL=ON", (BUILD / "CMakeCache.txt").read_text()):
         pytest.skip("this build links cuSPARSE and cuSOLVER on purpose")
-    needed = re.findall(r"NEEDED +(\S+)", output_of("objdump", "-p"))
+    needed = re.findall(r"NEEDED +(\S+)", output_of(library, "objdump", "-p"))
+    assert "libsunmatrix_cusparse_kinetics" not in " ".join(needed)
     assert any(name.startswith("libsundials_core") for name in needed)
     assert [name for name in needed if name.startswith(("libcu", "libnv"))] == []

@@ -16,6 +16,8 @@
  *    KINSOL measures in the 2-norm itself, so its tolerance is not divided.
  *  - From a zero guess Solve also aims at a tenth of the first residual, so a small right-hand side
  *    never gives x = 0 and zero iterations, which IDA and KINSOL would misread.
+ *  - An integrator may ask for more than rounding allows. Under one, a residual of at most 1000
+ *    unit roundoffs times the first also counts as meeting the tolerance.
  * It returns SUN_SUCCESS only after one more product has shown that the residual of x meets the
  * tolerance, or SUNLS_RES_REDUCED with an x whose residual is smaller than the first. Otherwise x
  * is unchanged, and the code is one that every SUNDIALS package knows as a failure. */

@@ -216,3 +216,33 @@ TEST(a_preconditioner_may_be_applied_in_place) {
     fixture_close(&f);
   }
 }
+
+/* Row 0 and column 0 are full, so elimination leaves the pivot a_ii - a_i0 a_0i / a_00 in row i.
+ * The host's arrow is so long that a walk along row 0 for every row would take minutes. */
+TEST(incomplete_lu_of_a_long_arrow) {
+  const int rows = test_on_gpu() ? 20000 : 400000;
+  sparse s = {.nblocks = 1,
+              .rows = rows,
+              .rowptrs = test_zeroed(rows + 1, sizeof(int)),
+              .columns = test_zeroed(3 * rows, sizeof(int)),
+              .values = test_zeroed(3 * rows, sizeof(sunrealtype))};
+  for (; s.nnz < rows; s.nnz++) s.columns[s.nnz] = s.nnz, s.values[s.nnz] = 1;
+  for (int row = 1; row < rows; row++) {
+    s.rowptrs[row] = s.nnz;
+    s.values[s.nnz++] = 2;
+    s.columns[s.nnz] = row;
+    s.values[s.nnz++] = 3 + row % 5;
+  }
+  s.rowptrs[rows] = s.nnz;
+  SUNMatrix A = make_matrix(&s, NULL);
+  N_Vector v = N_VNew_Batch(1, rows, test_memtype(), NULL, test_context());
+  SUNLinearSolver solver =
+      SUNLinSol_SparseKrylov(v, A, SUNKRYLOV_GMRES, SUNKRYLOV_PREC_ILU0, 1, test_context());
+  CHECK_OK(SUNLinSolSetup(solver, A));
+  N_VConst(1, v);
+  CHECK_OK(SUNLinSol_SparseKrylov_ApplyPreconditioner(solver, A, v, v));
+  sunrealtype* z = vector_to_host(v);
+  for (int row = 1; row < rows; row++) CHECK_CLOSE(z[row], -1.0 / (1 + row % 5), ROUNDING);
+  free(z);
+  SUNLinSolFree(solver), SUNMatDestroy(A), N_VDestroy(v), sparse_free(&s);
+}

@@ -323,3 +323,37 @@ TEST_GPU(streams_may_differ_change_and_die) {
   }
 }
 #endif
+
+/* b has a part along the null space, so no x has a residual below 1 / sqrt(3). */
+TEST(a_singular_system_is_never_called_solved) {
+  const double laplacian[] = {1, -1, 0, -1, 2, -1, 0, -1, 1};
+  for (int choice = 0; choice < 2 * METHODS; choice++) {
+    fixture f = fixture_open(sparse_from_dense(1, 3, laplacian), choice / 2, choice % 2);
+    for (int k = 0; k < 3; k++) f.rhs[k] = k == 0;
+    CHECK_OK(N_VCopyFromHost_Batch(f.b, f.rhs) || SUNLinSolSetup(f.solver, f.A));
+    const int status = fixture_solve(&f, 1e-8);
+    CHECK(status == SUNLS_RES_REDUCED || status == SUNLS_CONV_FAIL || status == SUNLS_QRFACT_FAIL);
+    fixture_close(&f);
+  }
+}
+
+/* The host's residual rounds differently, which the factor allows for. */
+TEST(success_on_a_badly_scaled_system_is_true) {
+  const double decades = sizeof(sunrealtype) == sizeof(double) ? 12 : 4;
+  const double tolerance = sizeof(sunrealtype) == sizeof(double) ? 1e-8 : 1e-3;
+  int successes = 0;
+  for (int system = 0; system < 40; system++) {
+    sparse s = sparse_random(1, 8, 3);
+    double scale[8];
+    for (int k = 0; k < 8; k++) scale[k] = pow(10, test_random_real(0, decades));
+    for (int entry = 0; entry < s.nnz; entry++) s.values[entry] *= scale[s.columns[entry]];
+    fixture f = fixture_open(s, system % 2, SUNKRYLOV_PREC_NONE);
+    CHECK_OK(SUNLinSolSetup(f.solver, f.A));
+    if (fixture_solve(&f, tolerance) == SUN_SUCCESS) {
+      CHECK(true_residual(&f) <= 1.01 * tolerance);
+      successes++;
+    }
+    fixture_close(&f);
+  }
+  CHECK(successes >= 20);
+}

@@ -8,6 +8,9 @@ static SUNMatrix new_matrix(void) {
 }
 
 TEST(constructors_refuse_while_it_is_loaded) {
+#ifndef SMC_HAVE_DL_ITERATE_PHDR
+  test_skip("this system does not list a program's libraries");
+#endif
   void* library = dlopen(STAND_IN_LIBRARY, RTLD_NOW);
   CHECK_MSG(library, "%s", dlerror());
   CHECK(!new_matrix());

@@ -67,13 +67,16 @@ TEST(the_active_count_reaches_clones_and_spares_the_rest) {
   N_VDestroy(earlier), N_VDestroy(later), twin_free(x);
 }
 
-/* The operation is refused, its output keeps its entries, and one norm tells the integrator. */
+/* The operation is refused, and nothing that is computed from its output looks good. */
 static void check_refused(N_Vector x, twin z, const char* message) {
   N_VScale(2, x, z.ours);
   CHECK_ERROR(message);
-  twin_check(z, 0);
-  CHECK(isnan(N_VWrmsNorm(z.ours, z.ours)));
-  CHECK(isfinite(N_VWrmsNorm(z.ours, z.ours)));
+  sunrealtype entries[12];
+  CHECK_OK(N_VCopyToHost_Batch(z.ours, entries));
+  for (int i = 0; i < 12; i++) CHECK(isnan(entries[i]));
+  for (int call = 0; call < 2; call++) CHECK(isnan(N_VWrmsNorm(z.ours, z.ours)));
+  N_VConst(1, z.ours);
+  CHECK(N_VWrmsNorm(z.ours, z.ours) == 1);
   CHECK(isnan(N_VDotProd(x, z.ours)));
   test_clear_error();
 }
@@ -81,7 +84,7 @@ static void check_refused(N_Vector x, twin z, const char* message) {
 TEST(refuses_operands_that_do_not_match) {
   const twin z = twin_new(4, 3), longer = twin_new(5, 3), other = twin_new(4, 3);
   check_refused(longer.ours, z, "differ in length: 12 and 15");
-  check_refused(other.serial, z, "not a batch vector");
+  check_refused(longer.serial, z, "differ in length: 12 and 15");
   CHECK_OK(N_VSetLayout_Batch(other.ours, SUNBATCH_SPECIES_MAJOR));
   check_refused(other.ours, z, "differ in layout");
   N_Vector empty = N_VCloneEmpty(z.ours);
@@ -89,9 +92,20 @@ TEST(refuses_operands_that_do_not_match) {
   if (test_on_gpu()) {
     N_Vector host = N_VNew_Batch(4, 3, SUNMEMTYPE_HOST, NULL, test_context());
     check_refused(host, z, "host memory");
+    check_refused(other.serial, z, "host memory");
     N_VDestroy(host);
   }
   N_VDestroy(empty), twin_free(z), twin_free(longer), twin_free(other);
+}
+
+TEST_HOST(takes_a_serial_vector_as_an_operand) {
+  const twin x = twin_new(4, 3), y = twin_new(4, 3), z = twin_new(4, 3);
+  N_VLinearSum(2, x.serial, -1, y.ours, z.ours);
+  N_VLinearSum(2, x.serial, -1, y.serial, z.serial);
+  twin_check(z, 4 * SUN_UNIT_ROUNDOFF);
+  CHECK_CLOSE(N_VWL2Norm(x.ours, y.serial), N_VWL2Norm(x.serial, y.serial), 16 * SUN_UNIT_ROUNDOFF);
+  CHECK(!test_last_error()[0]);
+  twin_free(x), twin_free(y), twin_free(z);
 }
 
 TEST(packs_into_a_host_buffer) {

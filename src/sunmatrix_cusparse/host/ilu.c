@@ -1,6 +1,7 @@
 /* ILU(0) on the host: Gaussian elimination row by row, ignoring updates outside the pattern. */
 #include <stdlib.h>
 
+#include "core/arrays.h"
 #include "precond/kernels.h"
 
 struct smc_ilu_plan {
@@ -24,18 +25,34 @@ static SUNErrCode analyse(const smc_exec* exec, const smc_factors* factors, smc_
   return SUN_SUCCESS;
 }
 
-/* For each k < i in the row, ascending: l_ik = a_ik / u_kk, then a_ij -= l_ik u_kj for j > k. */
-static void eliminate(const smc_factors* factors, const smc_ilu_plan* plan, int row) {
+/* a_ij -= l_ik u_kj for the columns j > k that rows i and k share, where `entry` is that of l_ik.
+ * It walks along row k, unless that is much the longer, as the first row of an arrow is. */
+static void subtract_row(const smc_factors* factors, const smc_ilu_plan* plan, int row, int entry) {
+  enum { SEARCH_COST = 16 };
   const int* columns = factors->columns;
   sunrealtype* values = factors->values;
-  for (int entry = factors->rowptrs[row]; entry < plan->diagonal[row]; entry++) {
-    const int pivot_row = columns[entry];
-    const int pivot = plan->diagonal[pivot_row];
-    values[entry] /= values[pivot];
-    for (int upper = pivot + 1; upper < factors->rowptrs[pivot_row + 1]; upper++) {
+  const int row_end = factors->rowptrs[row + 1];
+  const int begin = plan->diagonal[columns[entry]] + 1;
+  const int end = factors->rowptrs[columns[entry] + 1];
+  if ((end - begin) / SEARCH_COST < row_end - entry) {
+    for (int upper = begin; upper < end; upper++) {
       const int target = plan->entry_of[columns[upper]];
       if (target >= 0) values[target] -= values[entry] * values[upper];
     }
+    return;
+  }
+  for (int target = entry + 1; target < row_end; target++) {
+    const int* upper = bsearch(columns + target, columns + begin, (size_t)(end - begin),
+                               sizeof *columns, smc_compare_indices);
+    if (upper) values[target] -= values[entry] * values[upper - columns];
+  }
+}
+
+/* For each k < i in the row, ascending: l_ik = a_ik / u_kk, then the subtraction of row k. */
+static void eliminate(const smc_factors* factors, const smc_ilu_plan* plan, int row) {
+  for (int entry = factors->rowptrs[row]; entry < plan->diagonal[row]; entry++) {
+    factors->values[entry] /= factors->values[plan->diagonal[factors->columns[entry]]];
+    subtract_row(factors, plan, row, entry);
   }
 }
 

@@ -15,8 +15,9 @@ typedef struct smc_krylov {
   SUNKrylovMethod method;
   SUNLinearSolver iteration; /* SUNDIALS' solver of that method */
   smc_precond precond;       /* its kind is NULL if there is none */
-  N_Vector first_residual;
+  N_Vector residual;
   N_Vector correction;
+  N_Vector candidate; /* for x */
   N_Vector product;
 
   /* Settings */

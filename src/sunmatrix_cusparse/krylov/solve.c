@@ -1,6 +1,9 @@
 /* Solve. SUNDIALS' solver always starts from zero, on the correction to our guess. On the left we
  * hand it the system P^-1 A d = P^-1 r as if it had no preconditioner, which lets us see the first
- * residual, and choose the tolerance from it, without applying P^-1 twice. */
+ * residual, and choose the tolerance from it, without applying P^-1 twice.
+ *
+ * The methods only estimate their residual, and for a singular or badly scaled matrix the estimate
+ * can fall while the residual does not. So each answer is checked with one more product. */
 #include <math.h>
 
 #include <sundials/sundials_math.h>
@@ -11,6 +14,13 @@
  * preconditioned residual may meet it from the start, and a zero step would pass for convergence.
  */
 #define LEAST_REDUCTION SUN_RCONST(0.1)
+
+/* A residual this much smaller than the first is rounding error. ARKODE's tolerance for a mass
+ * solve can lie below it, and any failure there ends the integration. */
+#define ROUNDING_LEVEL (1000 * SUN_UNIT_ROUNDOFF)
+
+/* Runs of the method in one Solve. Another follows only if its claim of success was wrong. */
+enum { MOST_PASSES = 3 };
 
 static sunbooleantype on_the_left(const smc_krylov* krylov) {
   return krylov->precond.kind && krylov->method != SUNKRYLOV_CG && krylov->pretype == SUN_PREC_LEFT;
@@ -92,8 +102,8 @@ static int begin(smc_krylov* krylov, SUNMatrix A, N_Vector x, N_Vector b) {
   return krylov->stage == SMC_KRYLOV_BAD_PIVOT ? SUNLS_LUFACT_FAIL : SUN_SUCCESS;
 }
 
-/* first_residual = b - A guess, preconditioned if that is on the left. */
-static int form_first_residual(smc_krylov* krylov, N_Vector guess, N_Vector b) {
+/* residual = b - A guess, preconditioned if that is on the left. */
+static int form_residual(smc_krylov* krylov, N_Vector guess, N_Vector b) {
   N_Vector residual = b;
   if (guess) {
     residual = krylov->product;
@@ -103,39 +113,64 @@ static int form_first_residual(smc_krylov* krylov, N_Vector guess, N_Vector b) {
   }
   if (on_the_left(krylov)) {
     return listed_code(
-        smc_precond_apply(&krylov->precond, krylov->matrix, residual, krylov->first_residual));
+        smc_precond_apply(&krylov->precond, krylov->matrix, residual, krylov->residual));
   }
-  N_VScale(1, residual, krylov->first_residual);
+  N_VScale(1, residual, krylov->residual);
   return SUN_SUCCESS;
 }
 
-static sunrealtype first_residual_norm(const smc_krylov* krylov) {
-  N_Vector residual = krylov->first_residual;
+static sunrealtype scaled_residual_norm(const smc_krylov* krylov) {
+  N_Vector residual = krylov->residual;
   return krylov->residual_scale ? N_VWL2Norm(residual, krylov->residual_scale)
                                 : SUNRsqrt(N_VDotProd(residual, residual));
 }
 
 /* An integrator passes its WRMS tolerance times sqrt(length). Under the per-block norm the factor
- * has to be sqrt(block size), since all of the residual may lie in one block. */
+ * has to be sqrt(block size), since all of the residual may lie in one block. KINSOL's tolerance is
+ * meant for the 2-norm; it is the one package that passes its weights before Initialize. */
 static sunrealtype tolerance_for_norm(const smc_krylov* krylov, sunrealtype tol) {
   const smc_vector* y = smc_vector_of(krylov->product);
-  if (!y || y->family->norm != SUNBATCH_NORM_PER_BLOCK) return tol;
+  const sunbooleantype in_kinsol =
+      krylov->atimes && krylov->residual_scale && !krylov->precond.in_integrator;
+  if (!y || y->family->norm != SUNBATCH_NORM_PER_BLOCK || in_kinsol) return tol;
   return tol / SUNRsqrt((sunrealtype)y->family->capacity);
 }
 
-/* Leaves the solution for first_residual in correction. */
-static int iterate(smc_krylov* krylov, sunrealtype required, sunbooleantype from_zero) {
-  const sunrealtype norm = krylov->residual_norm = first_residual_norm(krylov);
-  if (!isfinite(norm)) return SUNLS_CONV_FAIL;
-  const sunrealtype target = from_zero ? SUNMIN(required, LEAST_REDUCTION * norm) : required;
-  N_VConst(0, krylov->correction);
+/* One run of the method on the residual of the guess. Leaves the improved guess in candidate, and
+ * its residual in place of the old one. If the method fails, an earlier candidate stays. */
+static int improve(smc_krylov* krylov, N_Vector guess, N_Vector b, sunrealtype target) {
+  N_Vector correction = guess ? krylov->correction : krylov->candidate;
+  N_VConst(0, correction);
   SUNLinSolSetZeroGuess(krylov->iteration, SUNTRUE);
   const int status =
-      SUNLinSolSolve(krylov->iteration, NULL, krylov->correction, krylov->first_residual, target);
-  krylov->iterations = SUNLinSolNumIters(krylov->iteration);
-  krylov->residual_norm = SUNLinSolResNorm(krylov->iteration);
-  if (status == SUNLS_RES_REDUCED && krylov->residual_norm <= required) return SUN_SUCCESS;
-  return listed_code(status);
+      listed_code(SUNLinSolSolve(krylov->iteration, NULL, correction, krylov->residual, target));
+  const int iterations = SUNLinSolNumIters(krylov->iteration);
+  krylov->iterations += iterations;
+  if (status != SUN_SUCCESS && status != SUNLS_RES_REDUCED) return status;
+  if (guess) N_VLinearSum(1, guess, 1, correction, krylov->candidate);
+  if (iterations > 0) {
+    SMC_TRY(form_residual(krylov, krylov->candidate, b));
+    krylov->residual_norm = scaled_residual_norm(krylov);
+  }
+  return status;
+}
+
+/* Leaves the solution in candidate. A NULL guess stands for zero. */
+static int iterate(smc_krylov* krylov, N_Vector guess, N_Vector b, sunrealtype required) {
+  SMC_TRY(form_residual(krylov, guess, b));
+  const sunrealtype first = krylov->residual_norm = scaled_residual_norm(krylov);
+  const sunrealtype target = guess ? required : SUNMIN(required, LEAST_REDUCTION * first);
+  int status = SUN_SUCCESS;
+  for (int pass = 0; pass < MOST_PASSES && status == SUN_SUCCESS; pass++) {
+    if (!isfinite(krylov->residual_norm)) return SUNLS_CONV_FAIL;
+    status = improve(krylov, pass == 0 ? guess : krylov->candidate, b, target);
+    if (pass > 0 && (status == SUNLS_CONV_FAIL || status == SUNLS_QRFACT_FAIL)) break;
+    if (status != SUN_SUCCESS && status != SUNLS_RES_REDUCED) return status;
+    if (krylov->residual_norm <= required) return SUN_SUCCESS;
+    if (krylov->precond.in_integrator && krylov->residual_norm <= ROUNDING_LEVEL * first)
+      return SUN_SUCCESS;
+  }
+  return krylov->residual_norm < first ? SUNLS_RES_REDUCED : SUNLS_CONV_FAIL;
 }
 
 static int solve(smc_krylov* krylov, SUNMatrix A, N_Vector x, N_Vector b, sunrealtype tol) {
@@ -149,14 +184,8 @@ static int solve(smc_krylov* krylov, SUNMatrix A, N_Vector x, N_Vector b, sunrea
                     "SetUseATimes is on, but no function was given to SUNLinSolSetATimes");
   }
   const sunbooleantype from_zero = krylov->zero_guess || x == b;
-  SMC_TRY(form_first_residual(krylov, from_zero ? NULL : x, b));
-  const int status = iterate(krylov, tolerance_for_norm(krylov, tol), from_zero);
-  if (status != SUN_SUCCESS && status != SUNLS_RES_REDUCED) return status;
-  if (from_zero) {
-    N_VScale(1, krylov->correction, x);
-  } else {
-    N_VLinearSum(1, x, 1, krylov->correction, x);
-  }
+  const int status = iterate(krylov, from_zero ? NULL : x, b, tolerance_for_norm(krylov, tol));
+  if (status == SUN_SUCCESS || status == SUNLS_RES_REDUCED) N_VScale(1, krylov->candidate, x);
   return status;
 }
 

@@ -122,8 +122,8 @@ static sunrealtype get_residual_norm(SUNLinearSolver S) {
 }
 
 /* After zero iterations IDA takes this vector for the solution: the preconditioned b. */
-static N_Vector get_first_residual(SUNLinearSolver S) {
-  return ((smc_krylov*)S->content)->first_residual;
+static N_Vector get_residual(SUNLinearSolver S) {
+  return ((smc_krylov*)S->content)->residual;
 }
 
 static sunindextype get_last_flag(SUNLinearSolver S) {
@@ -135,8 +135,9 @@ static SUNErrCode free_solver(SUNLinearSolver S) {
   if (krylov) {
     SUNLinSolFree(krylov->iteration);
     smc_precond_destroy(&krylov->precond);
-    N_VDestroy(krylov->first_residual);
+    N_VDestroy(krylov->residual);
     N_VDestroy(krylov->correction);
+    N_VDestroy(krylov->candidate);
     N_VDestroy(krylov->product);
     free(krylov);
   }
@@ -157,7 +158,7 @@ static const struct _generic_SUNLinearSolver_Ops operations = {
     .solve = smc_krylov_solve,
     .numiters = get_iterations,
     .resnorm = get_residual_norm,
-    .resid = get_first_residual,
+    .resid = get_residual,
     .lastflag = get_last_flag,
     .free = free_solver,
 };
@@ -190,10 +191,11 @@ static SUNErrCode build_content(SUNLinearSolver S, N_Vector y, const smc_matrix*
   krylov->method = method;
   krylov->pretype = SUN_PREC_LEFT;
   SMC_TRY(smc_precond_init(&krylov->precond, kind, &matrix->exec));
-  krylov->first_residual = N_VClone(y);
+  krylov->residual = N_VClone(y);
   krylov->correction = N_VClone(y);
+  krylov->candidate = N_VClone(y);
   krylov->product = N_VClone(y);
-  if (!krylov->first_residual || !krylov->correction || !krylov->product) {
+  if (!krylov->residual || !krylov->correction || !krylov->candidate || !krylov->product) {
     return SMC_FAIL(S->sunctx, SUN_ERR_MALLOC_FAIL, "out of memory for the solver's vectors");
   }
   return smc_krylov_create_iteration(krylov, y, maxl > 0 ? maxl : DEFAULT_MAXL);

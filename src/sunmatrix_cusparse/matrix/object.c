@@ -17,6 +17,15 @@ typedef struct matrix_object {
 static SUNMatrix clone(SUNMatrix A);
 static void destroy(SUNMatrix A);
 
+/* In words of each type. */
+static SUNErrCode space(SUNMatrix A, long* reals, long* integers) {
+  smc_matrix* matrix = NULL;
+  SMC_TRY(smc_matrix_get(A, &matrix));
+  *reals = (long)matrix->capacity * matrix->content.blocknnz;
+  *integers = 1L + matrix->content.blockrows + matrix->content.blocknnz;
+  return SUN_SUCCESS;
+}
+
 static struct _generic_SUNMatrix_Ops operations = {
     .getid = smc_matrix_id,
     .clone = clone,
@@ -27,6 +36,7 @@ static struct _generic_SUNMatrix_Ops operations = {
     .scaleaddi = smc_matrix_scale_add_identity,
     .matvecsetup = smc_matrix_matvec_setup,
     .matvec = smc_matrix_matvec,
+    .space = space,
 #if SUNDIALS_VERSION_MAJOR > 7 || SUNDIALS_VERSION_MINOR >= 3
     .mathermitiantransposevec = smc_matrix_matvec_transposed,
 #endif

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "matrix/matrix.h"
+#include "vector/foreign.h"
 
 static const char* space_name(sunbooleantype on_device) {
   return on_device ? "device" : "host";
@@ -36,20 +37,13 @@ static vector_facts describe(const smc_matrix* matrix, N_Vector v) {
     return (vector_facts){vector->data,   smc_vector_length(vector), smc_on_device(&family->exec),
                           family->layout, family->nblocks,           family->exec.stream};
   }
-  /* The host array of a vector that has a device array is a stale copy, so it is never used. */
-  vector_facts facts = {.data =
-                            v->ops->nvgetdevicearraypointer ? N_VGetDeviceArrayPointer(v) : NULL,
-                        .layout = matrix->family->layout,
-                        .nblocks = matrix->content.nblocks,
-                        .stream = matrix->exec.stream};
-  facts.on_device = facts.data != NULL;
-  if (!facts.data && v->ops->nvgetarraypointer) facts.data = N_VGetArrayPointer(v);
-  if (v->ops->nvgetlocallength) {
-    facts.length = N_VGetLocalLength(v);
-  } else if (v->ops->nvgetlength) {
-    facts.length = N_VGetLength(v);
-  }
-  return facts;
+  const smc_foreign_array array = smc_foreign_array_of(v);
+  return (vector_facts){array.data,
+                        array.length,
+                        array.on_device,
+                        matrix->family->layout,
+                        matrix->content.nblocks,
+                        matrix->exec.stream};
 }
 
 SUNErrCode smc_view_open(const smc_matrix* matrix, N_Vector v, int entries, const char* name,

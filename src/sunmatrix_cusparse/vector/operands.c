@@ -1,16 +1,21 @@
 /* Checks that the vectors of one operation go together. */
 #include <inttypes.h>
 
+#include "vector/foreign.h"
 #include "vector/operations.h"
 
-static SUNErrCode refuse_foreign(SUNContext sunctx) {
-  return SMC_FAIL(sunctx, SUN_ERR_ARG_WRONGTYPE, "an operand is not a batch vector");
+smc_vector_call smc_call_begin(N_Vector first) {
+  smc_vector* vector = NULL;
+  const SUNErrCode status = smc_vector_get(first, &vector);
+  if (!vector) return (smc_vector_call){.status = status};
+  return (smc_vector_call){.family = vector->family, .length = smc_vector_length(vector)};
 }
 
-smc_vector_call smc_call_begin(N_Vector first) {
-  const smc_vector* vector = smc_vector_of(first);
-  if (!vector) return (smc_vector_call){.status = refuse_foreign(first ? first->sunctx : NULL)};
-  return (smc_vector_call){.family = vector->family, .length = smc_vector_length(vector)};
+sunrealtype* smc_operand_data(smc_operands operands, int k) {
+  if (!operands.vectors) return NULL;
+  N_Vector v = operands.vectors[(ptrdiff_t)k * operands.step];
+  const smc_vector* vector = smc_vector_of(v);
+  return vector ? vector->data : smc_foreign_array_of(v).data;
 }
 
 /* Entry i of block c is at c * (block stride) + i * this. */
@@ -18,23 +23,30 @@ static int entry_stride(const smc_vector_family* family) {
   return family->layout == SUNBATCH_SPECIES_MAJOR && family->blocksize > 1 ? family->nblocks : 1;
 }
 
-static SUNErrCode check_operand(smc_vector_call* call, N_Vector v) {
+static SUNErrCode check_array(const smc_vector_call* call, smc_foreign_array array) {
   const smc_exec* exec = &call->family->exec;
-  const smc_vector* vector = smc_vector_of(v);
-  if (!vector) return refuse_foreign(exec->sunctx);
-  if (!vector->data) return SMC_FAIL(exec->sunctx, SUN_ERR_ARG_CORRUPT, "a vector has no array");
-  const smc_vector_family* family = vector->family;
-  if (family == call->family) return SUN_SUCCESS;
-
-  if (smc_vector_length(vector) != call->length) {
+  if (!array.data) return SMC_FAIL(exec->sunctx, SUN_ERR_ARG_CORRUPT, "a vector has no array");
+  if (array.length != call->length) {
     return SMC_FAIL(exec->sunctx, SUN_ERR_ARG_DIMSMISMATCH,
                     "the vectors differ in length: %" PRId64 " and %" PRId64, call->length,
-                    smc_vector_length(vector));
+                    array.length);
   }
-  if (family->exec.backend != exec->backend) {
+  if (array.on_device != smc_on_device(exec)) {
     return SMC_FAIL(exec->sunctx, SUN_ERR_ARG_INCOMPATIBLE,
                     "one vector is in host memory and another in device memory");
   }
+  return SUN_SUCCESS;
+}
+
+static SUNErrCode check_operand(smc_vector_call* call, N_Vector v) {
+  const smc_exec* exec = &call->family->exec;
+  if (!v) return SMC_FAIL(exec->sunctx, SUN_ERR_ARG_CORRUPT, "a vector is NULL");
+  const smc_vector* vector = smc_vector_of(v);
+  if (!vector) return check_array(call, smc_foreign_array_of(v));
+  const smc_vector_family* family = vector->family;
+  SMC_TRY(check_array(call, (smc_foreign_array){vector->data, smc_vector_length(vector),
+                                                smc_on_device(&family->exec)}));
+  if (family == call->family) return SUN_SUCCESS;
   if (entry_stride(family) != entry_stride(call->family)) {
     return SMC_FAIL(exec->sunctx, SUN_ERR_ARG_INCOMPATIBLE,
                     "the vectors differ in layout; see N_VSetLayout_Batch");

@@ -19,12 +19,9 @@ typedef struct smc_operands {
 #define SMC_UNUSED ((smc_operands){NULL, 0})
 
 /* Task k's array, once smc_operands_check has passed. NULL for an unused position. */
-static inline sunrealtype* smc_operand_data(smc_operands operands, int k) {
-  if (!operands.vectors) return NULL;
-  return ((smc_vector*)operands.vectors[(ptrdiff_t)k * operands.step]->content)->data;
-}
+sunrealtype* smc_operand_data(smc_operands operands, int k);
 
-/* One operation. It runs in the stream of its first vector's family. */
+/* One operation. It runs in the stream of its first vector, which must be a batch vector. */
 typedef struct smc_vector_call {
   smc_vector_family* family;
   int64_t length;

@@ -50,10 +50,14 @@ SUNErrCode smc_vector_map(smc_map_op op, sunrealtype a, N_Vector x, N_Vector y, 
                   inputs > 1 ? SMC_SAME(y) : SMC_UNUSED, SMC_SAME(z));
 }
 
-/* Keeps the failure of an operation that returns nothing for z's next reduction. */
+/* After the failure of an operation that returns nothing, z must not pass for a result. An
+ * integrator may keep it for its whole run, as it does its copy of the tolerances. The flag serves
+ * when even the filling fails. */
 static void remember(SUNErrCode status, N_Vector z) {
   const smc_vector* vector = status == SUN_SUCCESS ? NULL : smc_vector_of(z);
-  if (vector) __atomic_store_n(&vector->family->failed, 1, __ATOMIC_RELAXED);
+  if (!vector) return;
+  __atomic_store_n(&vector->family->failed, 1, __ATOMIC_RELAXED);
+  if (vector->data) (void)smc_vector_map(SMC_MAP_CONST, NAN, NULL, NULL, z);
 }
 
 static void constant(sunrealtype c, N_Vector z) {
@@ -112,7 +116,7 @@ static SUNErrCode constant_array(int count, sunrealtype c, N_Vector* z) {
 static SUNErrCode scale_add_multi(int count, sunrealtype* a, N_Vector x, N_Vector* y, N_Vector* z) {
   const SUNErrCode status = map_each(SMC_MAP_LINEAR_SUM, count, (scalars){a, 1}, SMC_SAME(x), 1,
                                      SMC_EACH(y), SMC_EACH(z));
-  remember(status, x);
+  for (int k = 0; k < count; k++) remember(status, z[k]);
   return status;
 }
 

@@ -75,6 +75,13 @@ static sunindextype length(N_Vector v) {
   return (sunindextype)smc_vector_length(v->content);
 }
 
+/* In words of each type. CVodeQuadInit and IDAQuadInit call it without asking whether it exists. */
+static void space(N_Vector v, sunindextype* reals, sunindextype* integers) {
+  const smc_vector_family* family = ((smc_vector*)v->content)->family;
+  *reals = (sunindextype)family->capacity * family->blocksize;
+  *integers = 1;
+}
+
 sunrealtype* N_VGetData_Batch(N_Vector v) {
   smc_vector* vector = NULL;
   return smc_vector_get(v, &vector) == SUN_SUCCESS ? vector->data : NULL;
@@ -96,6 +103,7 @@ static struct _generic_N_Vector_Ops operations_for(SUNMemoryType type) {
                                       .nvclone = clone,
                                       .nvcloneempty = clone_empty,
                                       .nvdestroy = destroy,
+                                      .nvspace = space,
                                       .nvgetlength = length,
                                       .nvgetlocallength = length};
   if (type != SUNMEMTYPE_DEVICE) {

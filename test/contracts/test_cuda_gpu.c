@@ -28,7 +28,7 @@ static N_Vector vector_of_bytes(size_t bytes, SUNContext ctx) {
                       ctx);
 }
 
-TEST(unpooled_vectors_and_their_clones_have_ipc_handles) {
+TEST_GPU(unpooled_vectors_and_their_clones_have_ipc_handles) {
   SUNMemoryHelper original = SUNMemoryHelper_BatchUnpooled(test_context());
   SUNMemoryHelper helper = SUNMemoryHelper_Clone(original);
   N_Vector v = N_VNew_Batch(1000, N, SUNMEMTYPE_DEVICE, helper, test_context());
@@ -78,7 +78,7 @@ static void check_capture_survives(enum cudaStreamCaptureMode mode, void* (*work
   test_free(word);
 }
 
-TEST(a_capture_in_any_mode_survives_another_threads_destructors) {
+TEST_GPU(a_capture_in_any_mode_survives_another_threads_destructors) {
   for (int mode = cudaStreamCaptureModeGlobal; mode <= cudaStreamCaptureModeRelaxed; mode++) {
     bystander b = {.small = vector_of_bytes(1 << 16, test_context()),
                    .large = vector_of_bytes(device_bytes(false) / 32, test_context())};
@@ -88,7 +88,7 @@ TEST(a_capture_in_any_mode_survives_another_threads_destructors) {
 }
 
 /* No order of the pivots suits both blocks. */
-TEST(a_capture_survives_another_threads_setup_with_a_pivoted_block) {
+TEST_GPU(a_capture_survives_another_threads_setup_with_a_pivoted_block) {
   static const int rowptrs[] = {0, 2, 4}, columns[] = {0, 1, 0, 1};
   static const sunrealtype values[] = {1, 1e-20, 1e-20, 1, 1e-20, 1, 1, 1e-20};
   cudaStream_t stream = new_stream();
@@ -118,7 +118,7 @@ static void hold(void* semaphore) {
 }
 
 /* A late write from a stream that we know nothing of must not land in the next vector. */
-TEST(memory_is_not_reused_before_other_streams_are_done_with_it) {
+TEST_GPU(memory_is_not_reused_before_other_streams_are_done_with_it) {
   const size_t sizes[] = {1 << 16, device_bytes(false) / 32};
   static sem_t release;
   cudaStream_t other = new_stream();
@@ -140,7 +140,7 @@ TEST(memory_is_not_reused_before_other_streams_are_done_with_it) {
 }
 
 #if SUNDIALS_FROM(3)
-TEST(a_copy_without_a_queue_runs_in_the_default_queue) {
+TEST_GPU(a_copy_without_a_queue_runs_in_the_default_queue) {
   static sem_t release;
   cudaStream_t stream = new_stream();
   SUNMemoryHelper helper = SUNMemoryHelper_Batch(test_context());
@@ -160,7 +160,7 @@ TEST(a_copy_without_a_queue_runs_in_the_default_queue) {
 #endif
 
 /* Other processes on the device would disturb this measurement. */
-TEST(the_pool_keeps_at_most_a_sixteenth_of_the_device) {
+TEST_GPU(the_pool_keeps_at_most_a_sixteenth_of_the_device) {
   const size_t total = device_bytes(false), before = device_bytes(true);
   if (before < total / 4) test_skip("the device has too little free memory");
   for (int pieces = 1; pieces <= 64; pieces *= 64) {
@@ -174,7 +174,7 @@ TEST(the_pool_keeps_at_most_a_sixteenth_of_the_device) {
 
 /* With these two settings the driver uses neither compiled code nor PTX, so the child process is on
  * a card that the build has no code for. */
-TEST(a_card_without_code_is_not_available) {
+TEST_GPU(a_card_without_code_is_not_available) {
   if (getenv("CUDA_DISABLE_PTX_JIT")) {
     CHECK(!SUNBatch_DeviceAvailable());
     CHECK(!N_VNew_Batch(1, 1, SUNMEMTYPE_DEVICE, NULL, test_context()));

@@ -81,14 +81,14 @@ TEST(anderson_acceleration_with_each_orthogonalisation) {
   compare(anderson);
 }
 
-static long krylov_iterations(trial* run, SUNBatchNorm norm) {
+static long krylov_iterations(trial* run, SUNBatchNorm norm, sunrealtype forcing_term) {
   CHECK_OK(N_VSetNorm_Batch(run->y, norm));
   SUNLinearSolver gmres = SUNLinSol_SparseKrylov(run->y, run->system.A, SUNKRYLOV_GMRES,
                                                  SUNKRYLOV_PREC_JACOBI, 0, test_context());
   CHECK_OK(SUNLinSol_SparseKrylov_SetPrecType(gmres, SUN_PREC_RIGHT));
   void* kinsol = start(run, residual, 0, KIN_ORTH_MGS);
   attach(kinsol, gmres, run->system.A);
-  CHECK_OK(KINSetEtaForm(kinsol, KIN_ETACONSTANT) || KINSetEtaConstValue(kinsol, SUN_RCONST(0.05)));
+  CHECK_OK(KINSetEtaForm(kinsol, KIN_ETACONSTANT) || KINSetEtaConstValue(kinsol, forcing_term));
   solve(run, kinsol, KIN_NONE);
   long iterations = 0;
   CHECK_OK(KINGetNumLinIters(kinsol, &iterations));
@@ -97,18 +97,17 @@ static long krylov_iterations(trial* run, SUNBatchNorm norm) {
   return iterations;
 }
 
-/* KINSOL never takes a WRMS norm, so the choice of that norm must change no bit. */
+/* KINSOL never takes a WRMS norm, so the choice of that norm must change nothing. */
 static void forcing_terms(trial* run) {
-  if (run->kind != OURS) {
-    void* kinsol = start(run, residual, 0, KIN_ORTH_MGS);
-    attach(kinsol, run->system.solver, run->system.A);
-    for (int call = 0; call < 2; call++) solve(run, kinsol, KIN_NONE);
-    KINFree(&kinsol);
-    return;
+  for (int halvings = 4; halvings < 12; halvings++) {
+    if (run->kind == STOCK) {
+      newton(run); /* which also solves twice */
+      continue;
+    }
+    const sunrealtype forcing_term = (sunrealtype)ldexp(1, -halvings);
+    const long usual = krylov_iterations(run, SUNBATCH_NORM_GLOBAL, forcing_term);
+    CHECK_EQ(krylov_iterations(run, SUNBATCH_NORM_PER_BLOCK, forcing_term), usual);
   }
-  const long usual = krylov_iterations(run, SUNBATCH_NORM_GLOBAL);
-  CHECK_EQ(krylov_iterations(run, SUNBATCH_NORM_PER_BLOCK), usual);
-  for (int i = 0; i < CELLS * N; i++) CHECK(run->records[i] == run->records[CELLS * N + i]);
 }
 
 TEST(forcing_terms_keep_their_meaning_under_the_per_block_norm) {

@@ -23,7 +23,9 @@ enum { MOST_ROWS = 600 };
 /* Making a handle takes milliseconds, so all scenarios share one. */
 static cusparseHandle_t shared_handle(void) {
   static cusparseHandle_t handle;
+#if SUNMATRIX_CUSPARSE_HAVE_CUDA
   if (!handle && test_on_gpu()) CHECK_OK(cusparseCreate(&handle));
+#endif
   return handle;
 }
 

@@ -6,7 +6,8 @@
 #include "core/threads.h"
 #include "lu/blockwise.h"
 
-enum { CACHE_LINE = 64, RUN_VALUES = 1 << 15 };
+/* A Solve over more than CACHED_VALUES of factors is taken to read them from memory. */
+enum { CACHE_LINE = 64, RUN_VALUES = 1 << 15, CACHED_VALUES = 1 << 18, TILES_AT_ONCE = 2 };
 
 /* What comparing two reals gives in a lane, and the lanes of a tile. */
 #ifdef SUNDIALS_SINGLE_PRECISION
@@ -26,14 +27,15 @@ typedef int64_t lane_flag;
 #endif
 #define TILE_INLINE static inline __attribute__((always_inline))
 
-/* Solve's loads wait on its arithmetic, so the hardware alone does not keep memory busy. */
-TILE_INLINE void fetch_ahead(const void* address) {
-  enum { DISTANCE = 2048 };
-  __builtin_prefetch((const void*)((uintptr_t)address + DISTANCE));
+/* Solve's loads wait on its arithmetic, so the hardware alone does not keep memory busy. It fetches
+ * this far ahead: within a long tape, or to the same place in the next short ones. */
+static uintptr_t fetch_distance(size_t bytes_at_once) {
+  enum { NEAR = 2048, SHORT = 32768 };
+  return bytes_at_once > NEAR && bytes_at_once < SHORT ? bytes_at_once : NEAR;
 }
 
-/* Factor fetches a line of the next tile's values and factors for each entry of L, which is about
- * the rate at which it uses them up. */
+/* Factor fetches a line of the next tile's values and factors for each entry of L in the head, and
+ * two for each row of a panel. That is about the rate at which it uses them up. */
 typedef struct {
   uintptr_t values, factors; /* not pointers: the last tile has no next */
   uintptr_t step;            /* 0 if the next blocks are not known */
@@ -44,6 +46,18 @@ TILE_INLINE void fetch_line(next_tile* next) {
   __builtin_prefetch((const void*)next->factors, 0, 2);
   next->values += next->step;
   next->factors += next->step;
+}
+
+/* items[lane] is the item of that block of the tile, or negative. One of them is `some_item`. */
+typedef struct {
+  int64_t index;
+  int items[MOST_LANES];
+  int some_item;
+} listed_tile;
+
+/* The vectors at the start of a thread's work space: a panel, or a row. */
+static ptrdiff_t row_vectors(const smc_plan* plan) {
+  return (ptrdiff_t)plan->n * (plan->host.head < plan->n ? SMC_HOST_PANEL : 1);
 }
 
 _Static_assert(MOST_LANES * sizeof(sunrealtype) == SMC_HOST_TILE_BYTES, "the plan has this tile");
@@ -73,7 +87,7 @@ static int64_t tiles_of(const smc_plan* plan, int blocks) {
 /* For each thread, in whole cache lines. A block that is alone is always a tile. */
 static size_t work_reals(const smc_plan* plan) {
   const size_t tapes = (plan->tile > 1) + plan->single;
-  const size_t reals = (3 * (size_t)plan->n + tapes * plan->fill) * plan->tile;
+  const size_t reals = (row_vectors(plan) + 2 * (size_t)plan->n + tapes * plan->fill) * plan->tile;
   return (reals + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
 }
 
@@ -114,7 +128,8 @@ static bool factor_items(const smc_lu_arrays* lu, const smc_factor_job* job, int
     }
     if (count == 0) break;
     is_tile &= count == width || !job->subset.blocks;
-    any |= (width > 1 ? factor_wide : factor_alone)(lu, job, blocks, count, is_tile, work);
+    for (; count < width; count++) blocks[count] = blocks[count - 1];
+    any |= (width > 1 ? factor_wide : factor_alone)(lu, job, blocks, is_tile, work);
   }
   return any;
 }
@@ -140,28 +155,31 @@ static SUNErrCode factor(const smc_exec* exec, const smc_lu_arrays* lu, const sm
   return SUN_SUCCESS;
 }
 
-/* Items that follow each other and share a tile are solved together. */
+/* Items that follow each other and share a tile are solved together. False if none is left. */
+static inline bool take_tile(smc_subset subset, int width, int* item, int end, listed_tile* tile) {
+  while (*item < end && smc_block_of(subset, *item) < 0) ++*item;
+  if (*item == end) return false;
+  const int first_block = smc_block_of(subset, *item) & -width;
+  tile->index = width > 1 ? first_block / MOST_LANES : first_block;
+  tile->some_item = *item;
+  for (int lane = 0; lane < MOST_LANES; lane++) tile->items[lane] = SMC_NONE;
+  for (; *item < end; ++*item) {
+    const int block = smc_block_of(subset, *item);
+    if (block >= 0 && (block & -width) != first_block) break;
+    if (block >= 0) tile->items[block - first_block] = *item;
+  }
+  return true;
+}
+
 static void solve_run(const smc_lu_arrays* lu, const smc_solve_job* job, int item, int end,
                       sunrealtype* work) {
   const int width = lu->plan.tile;
-  while (item < end) {
-    const int some_item = item;
-    const int first_block = smc_block_of(job->subset, item) & -width;
-    if (first_block < 0) {
-      item++;
-      continue;
-    }
-    int items[MOST_LANES];
-    for (int lane = 0; lane < MOST_LANES; lane++) items[lane] = SMC_NONE;
-    for (; item < end; item++) {
-      const int block = smc_block_of(job->subset, item);
-      if (block >= 0 && (block & -width) != first_block) break;
-      if (block >= 0) items[block - first_block] = item;
-    }
+  listed_tile tiles[TILES_AT_ONCE];
+  while (take_tile(job->subset, width, &item, end, &tiles[0])) {
     if (width > 1) {
-      solve_wide(lu, job, first_block / MOST_LANES, items, some_item, work);
+      solve_wide(lu, job, tiles, 1 + take_tile(job->subset, width, &item, end, &tiles[1]), work);
     } else {
-      solve_alone(lu, job, first_block, items, some_item, work);
+      solve_alone(lu, job, tiles, 1, work);
     }
   }
 }
@@ -172,8 +190,8 @@ static void solve_items(const smc_lu_arrays* lu, const smc_solve_job* job, int p
   const smc_plan* plan = &lu->plan;
   const int64_t begin = first_item(plan, job->subset.count, part, parts);
   const int64_t end = first_item(plan, job->subset.count, part + 1, parts);
-  const int64_t run =
-      job->subset.blocks ? end : (RUN_VALUES / ((int64_t)plan->fill * plan->tile) + 1) * plan->tile;
+  const int64_t pair = (int64_t)TILES_AT_ONCE * plan->tile;
+  const int64_t run = job->subset.blocks ? end : (RUN_VALUES / (plan->fill * pair) + 1) * pair;
   const int64_t runs = end > begin ? (end - begin + run - 1) / run : 0;
   for (int64_t r = 0; r < runs; r++) {
     const int64_t first = begin + run * (job->backwards ? runs - 1 - r : r);

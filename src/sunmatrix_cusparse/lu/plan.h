@@ -49,11 +49,28 @@ enum {
   SMC_HOST_TILE_BYTES = 32
 };
 
-/* SMC_PLAN_HOST. The tape is the rows of L, then those of U from its last position down. */
+/* A copy of one value, from and to places that its table explains. */
+typedef struct smc_host_move {
+  int from, to;
+} smc_host_move;
+
+/* SMC_PLAN_HOST. The tape is the rows of L, then those of U from its last position down. The
+ * columns from `head` on are factored in dense panels, whose slots are row * SMC_HOST_PANEL +
+ * column. */
+enum { SMC_HOST_PANEL = 8 };
 typedef struct smc_host_plan {
+  int head;
   const int* column;      /* by tape index */
-  const int* upper_start; /* by pivot: its row of U in the tape */
-  const int* mirror;      /* by tape index in L: smc_symbolic's mirror, as a tape index */
+  const int* lower_start; /* by pivot, and one more: its row of L in the tape */
+  const int*
+      upper_end; /* by pivot, and one more: its row of U ends there, and begins at the next */
+  const int* upper_head; /* by pivot: where the head's columns begin in its row of U */
+  const int* mirror;     /* by tape index in L: smc_symbolic's mirror, as a tape index */
+  /* From 2 * entry, plus 1 on the user's diagonal, to a column of the head or a slot of a panel. */
+  const smc_host_move* loads;
+  const int* load_start;       /* by row, then by panel, and one more */
+  const smc_host_move* stores; /* from a slot to a tape index */
+  const int* store_start;      /* by panel, and one more */
 } smc_host_plan;
 
 /* target -= left * right, target *= left, or target = 1 / target; all three are slots. */

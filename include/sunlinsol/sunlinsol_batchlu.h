@@ -5,32 +5,35 @@
  * changes. With slight growth the factors are trusted. With more, each solution of that block is
  * checked against a copy of the block, and refined. With still more, the block gets pivots of its
  * own, and its solutions are checked too. If that happens to many blocks, new shared pivots are
- * chosen from the values. Setup waits for the matrix's stream. It returns SUNLS_LUFACT_FAIL if a
- * block is singular or not finite, and a negative code after reporting any other fault.
+ * chosen from the values. From then on, outside an integrator, no block is trusted after a Setup
+ * until one of its solutions has passed the check. Setup waits for the matrix's stream. It returns
+ * SUNLS_LUFACT_FAIL if a block is singular or not finite, and a negative code after reporting any
+ * other fault.
  *
  * Solve uses the factors of the last Setup, leaves b unchanged unless it is x, and ignores the
- * tolerance. If all blocks are trusted, it does not wait; otherwise it does. It allocates only if a
- * check fails. When it succeeds, each block's componentwise backward error,
+ * tolerance. It waits for the stream if it has a block to check, and otherwise does not. It
+ * allocates only if a check fails. When it succeeds, each block's componentwise backward error,
  *
  *     the largest |b - A x|_i / (|A| |x| + |b|)_i,
  *
- * is at most 1e-10, or 1e-5 with single-precision factors. If a block failed in Setup, or no such
- * solution is found, Solve returns SUNLS_LUFACT_FAIL with NaN in that block's part of x and the
- * solution in the rest. The block stays failed until the next Setup.
+ * is at most 1e-10, or 1e-5 with single-precision factors, but for the cases below. If a block
+ * failed in Setup, or no such solution is found, Solve returns SUNLS_LUFACT_FAIL with NaN in that
+ * block's part of x and the solution in the rest. The block stays failed until the next Setup.
  *
- * What can be missed:
- * - A trusted block is not checked. If large terms of its solution cancel to six digits or more, a
- *   row of small unknowns can exceed the bound, as it can under LAPACK. _SetCheckAllBlocks ends
- * that.
+ * What can be missed (docs/lu.md has examples):
+ * - A trusted block is not checked, and can exceed the bound even where LAPACK does not. That takes
+ *   large terms that cancel in the solution, or several growths that multiply: to about six digits,
+ *   or two with single-precision factors. In a nearly singular block the excess can be large.
+ *   SUNLinSol_BatchLU_SetCheckAllBlocks rules this out.
  * - In a checked block, a row with b_i = 0 is held to the bound relative to the largest unknown, if
  *   it cannot be held to it otherwise. Under an integrator, so is every row.
  * - A singular block is found by a pivot that cancels to 12 digits. In a very large block, rounding
  *   can leave more than that. The solution is then huge, although its backward error is small.
- * - Under CVODE, IDA and ARKODE, a block that is singular only to rounding error does not fail
- * after the first Solve. Their Newton iteration copes with it, and a conserved total makes I -
- * gamma J such a block at long steps. The solver knows them by their calls of
- * SUNLinSolSetScalingVectors after SUNLinSolInitialize, so a solver of yours that wraps this one
- * should pass both on. */
+ * - Under CVODE, IDA and ARKODE, after their first Solve, a block that is singular only to rounding
+ *   error does not fail. Their Newton iteration copes with it, and a conserved total makes
+ *   I - gamma J such a block at long steps. The solver knows an integrator by a call of
+ *   SUNLinSolSetScalingVectors after SUNLinSolInitialize, so a solver of yours that wraps this one
+ *   should pass both on. Call SUNLinSolInitialize to use it by itself again. */
 #ifndef SUNLINSOL_BATCHLU_H
 #define SUNLINSOL_BATCHLU_H
 
@@ -50,14 +53,14 @@ SUNMATRIX_CUSPARSE_EXPORT SUNLinearSolver SUNLinSol_BatchLU(N_Vector y, SUNMatri
                                                             SUNContext sunctx);
 
 /* From the next Setup on, stores the factors in single precision, scaled to fit its range. Solves
- * then move half the bytes and are accurate to about 1e-7, which is enough for Newton iterations.
- * Arithmetic stays in sunrealtype. Blocks too large for a GPU's shared memory keep full
- * precision. Off by default. */
+ * then move half the bytes and are usually accurate to about 1e-7, which is enough for Newton
+ * iterations. Less growth counts as slight, so more blocks are checked. Arithmetic stays in
+ * sunrealtype. Blocks too large for a GPU's shared memory keep full precision. Off by default. */
 SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNLinSol_BatchLU_SetSinglePrecisionFactors(SUNLinearSolver S,
                                                                                  sunbooleantype on);
 
 /* From the next Setup on, trusts no block: every solution is checked. That keeps a copy of the
- * values, and makes Solve about three times slower. Off by default. */
+ * values, and makes Solve wait and take several times as long. Off by default. */
 SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNLinSol_BatchLU_SetCheckAllBlocks(SUNLinearSolver S,
                                                                          sunbooleantype on);
 

@@ -82,6 +82,7 @@ TILE_INLINE void TILE(eliminate_head)(TILE(factoring) * f, int i, LANES* restric
   TILE(judge)(f, i, &first);
 }
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `c` is declared */
 #define EACH_COLUMN(c) _Pragma("GCC unroll 8") for (int c = 0; c < SMC_HOST_PANEL; c++)
 
 /* Row i of the panel that begins at column `first`. The rows above it hold their part of U. */
@@ -185,7 +186,7 @@ TILE_INLINE void TILE(round_factors)(const smc_lu_arrays* lu, const LANES* tape,
 /* Sends lane l of `length` vectors to block blocks[l] of `array`, whose tiles are that long. */
 #define SEND_LANES(type, array, source, length, blocks)                                            \
   do {                                                                                             \
-    type* home[WIDTH];                                                                             \
+    __typeof__(type)* home[WIDTH];                                                                 \
     for (int lane = 0; lane < WIDTH; lane++) {                                                     \
       const int64_t in_tile = (blocks)[lane] % WIDTH;                                              \
       home[lane] = (type*)(array) + ((blocks)[lane] - in_tile) * (length) + in_tile;               \

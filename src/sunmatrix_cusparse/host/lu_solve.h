@@ -1,6 +1,7 @@
 /* Solve for one tile or a pair of them; a part of host/lu_tile.h. Each subtraction from a row's sum
  * waits for the one before, so a second tile takes little more time. */
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `t` is declared */
 #define EACH_TILE(t) _Pragma("GCC unroll 2") for (int t = 0; t < count; t++)
 
 /* x[i * count + t] is unknown i of tiles[t]. */

@@ -165,15 +165,16 @@ SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetOutputTimes(SUNBatchBDF bdf,
  * settings, or the choice of difference quotients, have changed. */
 
 /* Stores the factors in single precision. The tolerances are met all the same. Off by default. */
-SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetSinglePrecision(SUNBatchBDF bdf,
-                                                                    sunbooleantype single);
+SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetSinglePrecisionFactors(SUNBatchBDF bdf,
+                                                                           sunbooleantype single);
 
 /* How many cells are at work at once, on the GPU or in each host thread. 0, the default, takes up
  * to 2 GiB on the GPU, and a few MiB for each thread. It does not change any result. */
 SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetWorkingCells(SUNBatchBDF bdf, int cells);
 
-/* Host threads: 1 by default, and 0 for OpenMP's number. Several threads call your callbacks at the
- * same time, for different cells. Ignored on the GPU, and in a build without OpenMP. */
+/* Host threads, up to OpenMP's number: 1 by default, and 0 for all. Several threads call your
+ * callbacks at the same time, for different cells. Ignored on the GPU, and in a build without
+ * OpenMP. */
 SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetNumThreads(SUNBatchBDF bdf, int threads);
 
 /* Totals of the last SUNBatchBDF_Advance, over all cells. */

@@ -31,6 +31,7 @@ typedef struct smc_memory_ops {
 typedef struct smc_vector_kernels smc_vector_kernels;
 typedef struct smc_matrix_kernels smc_matrix_kernels;
 typedef struct smc_lu_kernels smc_lu_kernels;
+typedef struct smc_bdf_kernels smc_bdf_kernels;
 typedef struct smc_dq_kernels smc_dq_kernels;
 typedef struct smc_precond_kernels smc_precond_kernels;
 typedef struct smc_algebra_kernels smc_algebra_kernels;
@@ -43,6 +44,7 @@ struct smc_backend {
   const smc_vector_kernels* vector;
   const smc_matrix_kernels* matrix;
   const smc_lu_kernels* lu;
+  const smc_bdf_kernels* bdf;
   const smc_dq_kernels* dq;
   const smc_precond_kernels* precond;
   const smc_algebra_kernels* algebra;
@@ -57,6 +59,7 @@ struct smc_backend {
   extern const smc_vector_kernels smc_##name##_vector;                                             \
   extern const smc_matrix_kernels smc_##name##_matrix;                                             \
   extern const smc_lu_kernels smc_##name##_lu;                                                     \
+  extern const smc_bdf_kernels smc_##name##_bdf;                                                   \
   extern const smc_dq_kernels smc_##name##_dq;                                                     \
   extern const smc_precond_kernels smc_##name##_precond;                                           \
   extern const smc_algebra_kernels smc_##name##_algebra;                                           \

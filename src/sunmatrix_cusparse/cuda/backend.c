@@ -5,6 +5,7 @@ const smc_backend smc_cuda_backend = {
     .vector = &smc_cuda_vector,
     .matrix = &smc_cuda_matrix,
     .lu = &smc_cuda_lu,
+    .bdf = &smc_cuda_bdf,
     .dq = &smc_cuda_dq,
     .precond = &smc_cuda_precond,
     .algebra = &smc_cuda_algebra,

@@ -43,7 +43,9 @@ static void list_entries(const smc_dq_plan* plan, int* start, smc_dq_entry* entr
   }
 }
 
-static SUNErrCode build_tables(smc_dq_plan* plan) {
+SUNErrCode smc_dq_make_tables(smc_dq_plan* plan) {
+  if (plan->entries) return SUN_SUCCESS;
+  drop_tables(plan);
   const smc_exec* exec = &plan->exec;
   const smc_pattern* pattern = &plan->pattern;
   if (pattern->nnz == 0) {
@@ -64,6 +66,23 @@ static SUNErrCode build_tables(smc_dq_plan* plan) {
   return status;
 }
 
+SUNErrCode smc_dq_perturb(const smc_dq_plan* plan, const smc_exec* exec, const smc_dq_shape* shape,
+                          const smc_dq_point* point, int color) {
+  const int* start = plan->coloring.start;
+  const int first = start[color > 0 ? color - 1 : 0];
+  return exec->backend->dq->move(exec, shape, point, (const int*)plan->columns->ptr + first,
+                                 start[color] - first, start[color + 1] - first);
+}
+
+SUNErrCode smc_dq_store(const smc_dq_plan* plan, const smc_exec* exec, const smc_dq_shape* shape,
+                        smc_dq_group* group, int color) {
+  if ((color + 1) % SMC_DQ_GROUP != 0 && color + 1 < plan->coloring.count) return SUN_SUCCESS;
+  const int* start = plan->group_start + color / SMC_DQ_GROUP;
+  group->entries = (const smc_dq_entry*)plan->entries->ptr + start[0];
+  group->count = start[1] - start[0];
+  return exec->backend->dq->divide(exec, shape, group);
+}
+
 /* A batch vector's clones follow its stream, layout and active count; unrelated ones do not. */
 static sunbooleantype still_fits(N_Vector clone, N_Vector model) {
   const smc_vector* ours = smc_vector_of(clone);
@@ -76,9 +95,9 @@ static SUNErrCode prepare(smc_dq_plan* plan, const smc_matrix* matrix, N_Vector 
   sunbooleantype changed = SUNFALSE;
   plan->exec.stream = matrix->exec.stream;
   const SUNErrCode status = smc_pattern_refresh(matrix, &plan->pattern, &changed);
-  if (changed || status != SUN_SUCCESS || !plan->entries) drop_tables(plan);
+  if (changed || status != SUN_SUCCESS) drop_tables(plan);
   SMC_TRY(status);
-  if (!plan->entries) SMC_TRY(build_tables(plan));
+  SMC_TRY(smc_dq_make_tables(plan));
 
   if (plan->moved_f[0] && !still_fits(plan->moved_f[0], f)) smc_dq_drop_vectors(plan);
   for (int k = 0; k < SMC_DQ_GROUP && k < plan->coloring.count; k++) {
@@ -129,11 +148,7 @@ static SUNErrCode begin(sweep* s, smc_dq_rule rule) {
 /* The user's function works in the vectors' stream, and our kernels in the matrix's. */
 static int evaluate_color(sweep* s, int color) {
   const smc_exec* exec = &s->matrix->exec;
-  const int* start = s->plan->coloring.start;
-  const int first = start[color > 0 ? color - 1 : 0];
-  SMC_TRY(exec->backend->dq->move(exec, &s->shape, &s->point,
-                                  (const int*)s->plan->columns->ptr + first, start[color] - first,
-                                  start[color + 1] - first));
+  SMC_TRY(smc_dq_perturb(s->plan, exec, &s->shape, &s->point, color));
   SMC_TRY(smc_view_close(s->matrix, &s->state));
 
   N_Vector result = s->plan->moved_f[color % SMC_DQ_GROUP];
@@ -142,19 +157,7 @@ static int evaluate_color(sweep* s, int color) {
   sunrealtype* data = NULL;
   SMC_TRY(smc_dq_open(s->matrix, &s->shape, result, "the function value", &data));
   s->group.moved_f[color % SMC_DQ_GROUP] = data;
-  return SUN_SUCCESS;
-}
-
-static int fill_group(sweep* s, int group) {
-  const smc_dq_plan* plan = s->plan;
-  const smc_exec* exec = &s->matrix->exec;
-  const int first = group * SMC_DQ_GROUP;
-  for (int color = first; color < first + SMC_DQ_GROUP && color < plan->coloring.count; color++) {
-    SMC_TRY(evaluate_color(s, color));
-  }
-  s->group.entries = (const smc_dq_entry*)plan->entries->ptr + plan->group_start[group];
-  s->group.count = plan->group_start[group + 1] - plan->group_start[group];
-  return exec->backend->dq->divide(exec, &s->shape, &s->group);
+  return smc_dq_store(s->plan, exec, &s->shape, &s->group, color);
 }
 
 int smc_dq_differentiate(smc_dq_plan* plan, smc_matrix* matrix, const smc_dq_problem* problem,
@@ -164,6 +167,6 @@ int smc_dq_differentiate(smc_dq_plan* plan, smc_matrix* matrix, const smc_dq_pro
   SMC_TRY(prepare(plan, matrix, vectors->f));
   SMC_TRY(begin(&s, rule));
   smc_matrix_values_written(matrix);
-  for (int group = 0; group < group_count(plan); group++) SMC_TRY(fill_group(&s, group));
+  for (int color = 0; color < plan->coloring.count; color++) SMC_TRY(evaluate_color(&s, color));
   return smc_view_close(matrix, &s.state);
 }

@@ -17,6 +17,16 @@ typedef struct smc_dq_plan {
   long int evaluations;
 } smc_dq_plan;
 
+/* Colours the plan's pattern and uploads the tables, unless they are there. */
+SUNErrCode smc_dq_make_tables(smc_dq_plan* plan);
+
+/* The two halves of a colour's turn, between which the function is evaluated at the moved point.
+ * The colours must come in order; the quotients are stored once a group is complete. */
+SUNErrCode smc_dq_perturb(const smc_dq_plan* plan, const smc_exec* exec, const smc_dq_shape* shape,
+                          const smc_dq_point* point, int color);
+SUNErrCode smc_dq_store(const smc_dq_plan* plan, const smc_exec* exec, const smc_dq_shape* shape,
+                        smc_dq_group* group, int color);
+
 /* The vectors that a package passes to a Jacobian callback besides the state. */
 typedef struct smc_dq_vectors {
   N_Vector f;

@@ -1,7 +1,6 @@
 /* Difference quotients on the host. */
+#include "core/threads.h"
 #include "dq/kernels.h"
-
-enum { PARALLEL_WORK = 1 << 15 };
 
 /* Blocks are taken a tile at a time, so that each cache line is fetched once. Species-major vectors
  * need long tiles before the prefetcher follows them. */
@@ -18,7 +17,7 @@ static SUNErrCode begin(const smc_exec* exec, const smc_dq_shape* shape, const s
                         const smc_dq_rule* rule) {
   (void)exec;
   const int64_t length = (int64_t)shape->nblocks * shape->blocksize;
-#pragma omp parallel for if (length > PARALLEL_WORK)
+#pragma omp parallel for num_threads(smc_threads_for(length))
   for (int64_t i = 0; i < length; i++) smc_dq_begin_at(point, rule, i);
   return SUN_SUCCESS;
 }
@@ -27,7 +26,7 @@ static SUNErrCode move(const smc_exec* exec, const smc_dq_shape* shape, const sm
                        const int* columns, int restored, int count) {
   (void)exec;
   const int tile = tile_size(shape);
-#pragma omp parallel for if ((int64_t)shape->nblocks * count > PARALLEL_WORK)
+#pragma omp parallel for num_threads(smc_threads_for((int64_t)shape->nblocks* count))
   for (int64_t first = 0; first < shape->nblocks; first += tile) {
     const int64_t end = tile_end(shape, first);
     for (int k = 0; k < count; k++) {
@@ -44,7 +43,7 @@ static SUNErrCode divide(const smc_exec* exec, const smc_dq_shape* shape,
                          const smc_dq_group* group) {
   (void)exec;
   const int tile = tile_size(shape);
-#pragma omp parallel for if ((int64_t)shape->nblocks * group->count > PARALLEL_WORK)
+#pragma omp parallel for num_threads(smc_threads_for((int64_t)shape->nblocks * group->count))
   for (int64_t first = 0; first < shape->nblocks; first += tile) {
     const int64_t end = tile_end(shape, first);
     for (int k = 0; k < group->count; k++) {

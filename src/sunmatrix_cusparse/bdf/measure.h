@@ -1,0 +1,192 @@
+/* The passes in which a team reads a row's vectors. Its size depends on n alone, and so does the
+ * order of every sum. Compiles as C and as CUDA. */
+#ifndef SMC_BDF_MEASURE_H
+#define SMC_BDF_MEASURE_H
+
+#include "bdf/strip.h"
+#include "lu/safety.h"
+
+SMC_PORTABLE sunrealtype* smc_bdf_vector(const smc_bdf_task* task, const smc_bdf_set* set, int slot,
+                                         int vector) {
+  return set->vectors + ((int64_t)slot * SMC_BDF_VECTORS + vector) * task->pitch;
+}
+
+/* What a team needs of its row. */
+typedef struct smc_bdf_row {
+  smc_team team;
+  int n, pitch;
+  sunrealtype rtol;
+  const smc_bdf_cell* cell;
+  const sunrealtype *history, *atol, *nonnegative;
+  const sunrealtype *y, *f, *update;
+} smc_bdf_row;
+
+SMC_PORTABLE smc_bdf_row smc_bdf_row_at(smc_team team, const smc_bdf_task* task,
+                                        const smc_bdf_set* set, int slot, int index) {
+  const int64_t at = (int64_t)index * task->n;
+  const smc_bdf_row row = {team,
+                           task->n,
+                           task->pitch,
+                           task->rtol,
+                           &set->cells[slot],
+                           smc_bdf_vector(task, set, slot, 0),
+                           task->cell_atol.data ? smc_bdf_vector(task, set, slot, SMC_BDF_ATOL)
+                                                : task->atol,
+                           task->nonnegative,
+                           set->y + at,
+                           set->f + at,
+                           set->update + at};
+  return row;
+}
+
+SMC_PORTABLE smc_strip smc_bdf_stored(const smc_bdf_row* row, int vector, int i) {
+  return smc_strip_load(row->history + (int64_t)vector * row->pitch + i);
+}
+
+SMC_PORTABLE smc_strip smc_bdf_dense(const smc_bdf_row* row, const sunrealtype* array, int i) {
+  return smc_strip_gather(array + i, 1, row->n - i, 0);
+}
+
+SMC_PORTABLE smc_strip smc_bdf_weights(const smc_bdf_row* row, int i) {
+  return 1 / (row->rtol * smc_strip_abs(smc_bdf_stored(row, 0, i)) + smc_strip_load(row->atol + i));
+}
+
+SMC_PORTABLE sunrealtype smc_bdf_root_mean(const smc_bdf_row* row, smc_strip squares) {
+  return (sunrealtype)sqrt(smc_team_sum(row->team, squares) / (sunrealtype)row->n);
+}
+
+/* The norm of a f - b z_1. */
+SMC_PORTABLE sunrealtype smc_bdf_slope_norm(const smc_bdf_row* row, sunrealtype a, bool b) {
+  smc_strip squares = smc_strip_of(0);
+  SMC_FOR_STRIPS(row->team, i, row->n) {
+    smc_strip x = a * smc_bdf_dense(row, row->f, i);
+    if (b) x -= smc_bdf_stored(row, 1, i);
+    x *= smc_bdf_weights(row, i);
+    squares += x * x;
+  }
+  return smc_bdf_root_mean(row, squares);
+}
+
+/* Also checks what the user gave. */
+SMC_PORTABLE void smc_bdf_measure_slope(const smc_bdf_row* row, smc_bdf_measures* measures) {
+  sunrealtype fastest = 0;
+  bool finite = true, negative = false, bad_tolerance = false;
+  SMC_TEAM_FOR(row->team, i, row->n) {
+    const sunrealtype y = row->history[i], atol = row->atol[i];
+    const sunrealtype tolerance = row->rtol * smc_abs(y) + atol;
+    const sunrealtype speed = smc_abs(row->f[i]) / (SUN_RCONST(0.1) * smc_abs(y) + tolerance);
+    if (speed > fastest) fastest = speed;
+    finite = finite && isfinite(y) && isfinite(row->f[i]);
+    negative = negative || (row->nonnegative && row->nonnegative[i] * y < 0);
+    bad_tolerance = bad_tolerance || !(atol >= 0) || tolerance == 0;
+  }
+  fastest = smc_team_max(row->team, fastest);
+  measures->change = smc_team_any(row->team, !finite) ? (sunrealtype)NAN : fastest;
+  measures->negative = smc_team_any(row->team, negative);
+  measures->bad_tolerance = smc_team_any(row->team, bad_tolerance);
+}
+
+/* How far along the straight line to the new iterate the first component reaches zero. Those that
+ * fall short by too little to matter are left out. */
+SMC_PORTABLE sunrealtype smc_bdf_reach(const smc_bdf_row* row, sunrealtype scale) {
+  sunrealtype beyond = 0;
+  SMC_TEAM_FOR(row->team, i, row->n) {
+    const sunrealtype y = row->nonnegative[i] * (row->y[i] + scale * row->update[i]);
+    if (!(y < SUN_RCONST(-0.01) * row->atol[i])) continue;
+    const sunrealtype part = y / (y - row->history[i]);
+    if (part > beyond) beyond = part;
+  }
+  return 1 - smc_team_max(row->team, beyond);
+}
+
+SMC_PORTABLE void smc_bdf_measure_update(const smc_bdf_row* row, smc_bdf_measures* measures) {
+  const smc_bdf_cell* cell = row->cell;
+  const int q = cell->order;
+  const bool iterated = cell->iteration > 0, reviews = cell->wait == 1;
+  const sunrealtype scale = (sunrealtype)cell->scale, trend = (sunrealtype)cell->trend;
+  const sunrealtype last_l = (sunrealtype)cell->formula.l[q];
+  const smc_strip zero = smc_strip_of(0);
+  smc_strip updates = zero, corrections = zero, lower = zero, higher = zero, negative = zero;
+  SMC_FOR_STRIPS(row->team, i, row->n) {
+    const smc_strip weights = smc_bdf_weights(row, i);
+    const smc_strip update = scale * smc_bdf_dense(row, row->update, i);
+    const smc_strip y = smc_bdf_dense(row, row->y, i) + update;
+    smc_strip x = update * weights;
+    updates += x * x + y * 0; /* NaN if y has overflowed */
+    smc_strip correction = update;
+    if (iterated) {
+      correction += smc_bdf_stored(row, SMC_BDF_CORRECTION, i);
+      x = correction * weights;
+      corrections += x * x;
+    }
+    if (row->nonnegative) {
+      x = smc_strip_below_zero(y) * smc_strip_load(row->nonnegative + i) * weights;
+      negative += x * x;
+    }
+    if (!reviews) continue;
+    x = (smc_bdf_stored(row, q, i) + last_l * correction) * weights;
+    lower += x * x;
+    if (trend == 0) continue;
+    x = (correction - trend * smc_bdf_stored(row, SMC_BDF_SAVED, i)) * weights;
+    higher += x * x;
+  }
+  measures->change = smc_bdf_root_mean(row, updates);
+  measures->correction = iterated ? smc_bdf_root_mean(row, corrections) : measures->change;
+  if (reviews) {
+    measures->lower = smc_bdf_root_mean(row, lower);
+    measures->higher = smc_bdf_root_mean(row, higher);
+  }
+  if (!row->nonnegative) return;
+  measures->negative = smc_bdf_root_mean(row, negative);
+  if (measures->negative > SUN_RCONST(0.01)) measures->reach = smc_bdf_reach(row, scale);
+}
+
+SMC_PORTABLE smc_bdf_measures smc_bdf_measure(smc_team team, const smc_bdf_task* task,
+                                              const smc_bdf_set* set, int index) {
+  const int slot = set->rows.slots[index];
+  const smc_bdf_row row = smc_bdf_row_at(team, task, set, slot, index);
+  const smc_bdf_cell* cell = row.cell;
+  smc_bdf_measures measures;
+  memset(&measures, 0, sizeof measures);
+  measures.flag = set->rows.flags[index];
+  if (cell->jacobian_item >= 0 && measures.flag >= 0 && set->jacobians.flags[cell->jacobian_item]) {
+    measures.flag = set->jacobians.flags[cell->jacobian_item];
+  }
+  measures.block = set->blocks[slot];
+  if (cell->purpose == SMC_BDF_SLOPE) {
+    smc_bdf_measure_slope(&row, &measures);
+  } else if (cell->purpose == SMC_BDF_PROBE) {
+    measures.change = smc_bdf_slope_norm(&row, (sunrealtype)cell->h, true);
+  } else if (measures.block == SMC_REJECTED || measures.block == SMC_FAILED) {
+    measures.change = smc_bdf_slope_norm(&row, 0, false); /* tells whether f is to blame */
+  } else {
+    smc_bdf_measure_update(&row, &measures);
+  }
+  return measures;
+}
+
+/* The increments of difference quotients are CVODE's: at least 1000 u |h| n |f| of a tolerance. */
+SMC_PORTABLE void smc_bdf_gather(smc_team team, const smc_bdf_task* task, const smc_bdf_set* set,
+                                 const smc_bdf_chunk* chunk, int k) {
+  const int item = chunk->first + k;
+  const smc_bdf_row row =
+      smc_bdf_row_at(team, task, set, set->jacobians.slots[item], set->jacobian_rows[item]);
+  sunrealtype least = 1;
+  if (chunk->weights) {
+    const sunrealtype change = smc_bdf_slope_norm(&row, (sunrealtype)row.cell->h, false);
+    if (change > 0) least = 1000 * SUN_UNIT_ROUNDOFF * (sunrealtype)row.n * change;
+  }
+  const int64_t stride = chunk->y.entry_stride;
+  SMC_FOR_STRIPS(team, i, row.n) {
+    const int64_t at = k * chunk->y.block_stride + i * stride;
+    smc_strip_scatter(chunk->y.data + at, stride, row.n - i, smc_bdf_dense(&row, row.y, i));
+    smc_strip_scatter(chunk->f + at, stride, row.n - i, smc_bdf_dense(&row, row.f, i));
+    if (!chunk->weights) continue;
+    smc_strip_scatter(chunk->weights + at, stride, row.n - i, smc_bdf_weights(&row, i) / least);
+  }
+  sunrealtype* values = chunk->values + (int64_t)k * chunk->blocknnz;
+  const int count = chunk->blocknnz;
+  SMC_TEAM_FOR(team, i, count) values[i] = 0;
+}
+
+#endif

@@ -30,7 +30,7 @@ DAMAGE = [
     ("kinetics-case 1", "T,D,Y_H2", "line 1: expected the word kinetics-case"),
     ("time-step 1e-05", "time-step -1", "line 2: expected a time step above zero, found '-1'"),
     ("time-step 1e-05", "time-step nan", "line 2: expected a time step, found 'nan'"),
-    ("time-step 1e-05", "time-step 1" + "0" * 100, "line 2: expected a time step"),
+    ("time-step 1e-05", "time-step 1" + "0" * 300, "line 2: expected a time step"),
     ("species 10", "species 99999999999", "line 4: expected a count from 1 to"),
     ("\ntroe ", "\nchebyshev ", "expected a rate type (arrhenius,"),
     ("participants 4\n    0", "participants 4\n    10", "expected a species from 0 to 9"),

@@ -23,7 +23,7 @@
  * What can be missed (docs/lu.md has examples):
  * - A trusted block is not checked, and can exceed the bound even where LAPACK does not. That takes
  *   large terms that cancel in the solution, or several growths that multiply: to about six digits,
- *   or two with single-precision factors. In a nearly singular block the excess can be large.
+ *   or two with single-precision factors. The excess then has no limit.
  *   SUNLinSol_BatchLU_SetCheckAllBlocks rules this out.
  * - In a checked block, a row with b_i = 0 is held to the bound relative to the largest unknown, if
  *   it cannot be held to it otherwise. Under an integrator, so is every row.

@@ -44,13 +44,22 @@ SMC_PORTABLE double smc_bdf_growth(double error, int power) {
   return 1.0F / (exp2f(log2f((float)error) / (float)power) + 1e-6F);
 }
 
+/* The same, but 0 if it is too small a gain to be worth new factors. */
+SMC_PORTABLE double smc_bdf_useful_growth(double error, int power) {
+  double least = 1.5;
+  SMC_BDF_UP(j, 1) least *= j < power ? 1.5 : 1;
+  return error * least <= 1 ? smc_bdf_growth(error, power) : 0;
+}
+
 SMC_PORTABLE double smc_bdf_gamma(const smc_bdf_cell* cell) {
-  return cell->h / cell->formula.l[1];
+  return cell->h * cell->formula.inverse_l1;
 }
 
 SMC_PORTABLE void smc_bdf_resize(smc_bdf_cell* cell, double size, smc_bdf_action* action) {
   const double h = copysign(size, cell->end - cell->start);
+  if (h == cell->h) return;
   action->stretch = (sunrealtype)(h / cell->h);
+  cell->steady = 0;
   cell->h = h;
 }
 
@@ -87,12 +96,17 @@ SMC_PORTABLE int smc_bdf_try_step(const smc_bdf_limits* limits, smc_bdf_cell* ce
   cell->uncut = smc_bdf_min(smc_bdf_max(size, limits->min_step), limits->max_step);
   cell->ends = cell->uncut >= remaining - 4 * DBL_EPSILON * fabs(span);
   smc_bdf_resize(cell, cell->ends ? remaining : cell->uncut, action);
-  smc_bdf_make_formula(cell);
+  /* Once all the steps that it looks back on are equal, the formula stays as it is. */
+  if (cell->steady <= cell->order) {
+    smc_bdf_make_formula(cell);
+    cell->steady++;
+  }
   cell->trend = 0;
   if (cell->wait == 1 && cell->order < limits->order) {
-    const double ratio = cell->h / cell->past[0];
     cell->trend = cell->formula.derivative / cell->saved_derivative;
-    for (int k = 0; k <= cell->order; k++) cell->trend *= ratio;
+    for (int k = 0; cell->h != cell->past[0] && k <= cell->order; k++) {
+      cell->trend *= cell->h / cell->past[0];
+    }
   }
   return smc_bdf_iterate(cell, needs);
 }
@@ -100,7 +114,7 @@ SMC_PORTABLE int smc_bdf_try_step(const smc_bdf_limits* limits, smc_bdf_cell* ce
 /* Drops the history. A size of 0 is then estimated. */
 SMC_PORTABLE int smc_bdf_ask_slope(smc_bdf_cell* cell, double size) {
   cell->purpose = SMC_BDF_SLOPE;
-  cell->order = 0;
+  cell->order = cell->steady = 0;
   cell->uncut = size;
   return SMC_BDF_NEEDS_RHS;
 }
@@ -148,6 +162,7 @@ SMC_PORTABLE int smc_bdf_retry(const smc_bdf_limits* limits, smc_bdf_cell* cell,
     return smc_bdf_ask_slope(cell, 0);
   }
   const double size = fabs(cell->h);
+  cell->steady = 0;
   if (size <= limits->min_step) return reason;
   if (reason == SUNBATCH_NEGATIVE) {
     if (++cell->sign_failures == SMC_BDF_MAX_NEWTON_FAILURES) return reason;
@@ -174,21 +189,24 @@ SMC_PORTABLE int smc_bdf_retry(const smc_bdf_limits* limits, smc_bdf_cell* cell,
 }
 
 /* After an accepted step with that error: reviews the order if it is time, and returns how much the
- * step can grow. A small gain is not worth new factors. */
+ * step can grow. */
 SMC_PORTABLE double smc_bdf_choose(smc_bdf_cell* cell, const smc_bdf_measures* measures,
                                    double error, smc_bdf_action* action) {
   const int q = cell->order;
-  double growth = smc_bdf_growth(6 * error, q + 1);
+  double growth = smc_bdf_useful_growth(6 * error, q + 1);
   int change = 0;
   if (cell->wait == 0) {
     cell->wait = 2;
-    const double lower = q > 1 ? smc_bdf_growth(6 * measures->lower * cell->formula.lower, q) : 0;
+    const double lower =
+        q > 1 ? smc_bdf_useful_growth(6 * measures->lower * cell->formula.lower, q) : 0;
     const double higher =
-        cell->trend != 0 ? smc_bdf_growth(10 * measures->higher * cell->formula.higher, q + 2) : 0;
+        cell->trend != 0
+            ? smc_bdf_useful_growth(10 * measures->higher * cell->formula.higher, q + 2)
+            : 0;
     if (lower > growth) growth = lower, change = -1;
     if (higher > growth) growth = higher, change = 1;
   }
-  if (!(growth >= 1.5)) return 1;
+  if (growth == 0) return 1;
   if (change) smc_bdf_change_order(cell, change, action);
   return smc_bdf_min(growth, cell->steps == 1 ? 1e4 : 10);
 }

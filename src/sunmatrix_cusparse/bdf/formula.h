@@ -27,8 +27,7 @@ SMC_PORTABLE void smc_bdf_times_linear(double* polynomial, double a, double b) {
   polynomial[0] *= a;
 }
 
-/* l is (1 + x/xi_1) ... (1 + x/xi_{q-1}) (1 + c x), where c makes l_1 equal to H_q. The constants
- * of the neighbouring orders are made only for a step after which the order is reviewed. */
+/* l is (1 + x/xi_1) ... (1 + x/xi_{q-1}) (1 + c x), where c makes l_1 equal to H_q. */
 SMC_PORTABLE void smc_bdf_make_formula(smc_bdf_cell* cell) {
   smc_bdf_formula* formula = &cell->formula;
   const int q = cell->order;
@@ -49,12 +48,11 @@ SMC_PORTABLE void smc_bdf_make_formula(smc_bdf_cell* cell) {
     sum += inverse;
     back += cell->past[i - 1];
   }
+  formula->inverse_l1 = 1 / harmonic;
   const double excess = 1 + sum - harmonic;
   const double spread = 1 + q * excess;
   formula->error = fabs(excess / (harmonic * spread));
-  if (cell->wait > 2) return;
   formula->derivative = fabs(spread / (product * inverse));
-  if (cell->wait > 1) return;
   formula->lower = q > 1 ? fabs((1 + sum - inverse - below) / (below * product)) : 0;
   const double next = cell->h / back;
   const double above = harmonic + 1.0 / (q + 1);
@@ -81,6 +79,7 @@ SMC_PORTABLE void smc_bdf_change_order(smc_bdf_cell* cell, int change, smc_bdf_a
   action->reshapes = (signed char)change;
   cell->order = (unsigned char)(cell->order + change);
   cell->wait = (unsigned char)(cell->order + 1);
+  cell->steady = 0;
 }
 
 #endif

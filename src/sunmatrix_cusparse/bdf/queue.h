@@ -128,7 +128,10 @@ SMC_PORTABLE int smc_bdf_admit(const smc_bdf_task* task, int index, smc_bdf_cell
 SMC_PORTABLE int smc_bdf_decide(const smc_bdf_task* task, smc_bdf_turn turn, int slot,
                                 smc_bdf_cell* cell, const smc_bdf_measures* measures,
                                 smc_bdf_action* action) {
-  memset(action, 0, sizeof *action);
+  /* These say which other members count. Clearing all would cost a tiny system a tenth more. */
+  action->iterated = action->accepts = action->saves = action->iterates = false;
+  action->scale = action->slope = 0;
+  action->reshapes = 0;
   action->slot = slot;
   action->row = action->leaving = action->entering = -1;
   action->old_order = (signed char)(turn == SMC_BDF_FILL ? -1 : cell->order);
@@ -159,7 +162,7 @@ SMC_PORTABLE void smc_bdf_enlist(const smc_bdf_set* set, int needs, const smc_bd
   const sunrealtype t =
       (sunrealtype)(iterates && cell->ends ? cell->end
                                            : smc_bdf_time_at(cell, cell->elapsed + ahead));
-  const double inverse_l1 = iterates ? 1 / cell->formula.l[1] : 0;
+  const double inverse_l1 = iterates ? cell->formula.inverse_l1 : 0;
   action->row = row;
   action->order = (signed char)cell->order;
   action->inverse_l1 = (sunrealtype)inverse_l1;

@@ -34,6 +34,7 @@ typedef enum smc_bdf_purpose {
 /* What a step's size, its order and the steps before it determine. */
 typedef struct smc_bdf_formula {
   double l[SMC_BDF_MAX_ORDER + 1]; /* the correction's share in each row of the history */
+  double inverse_l1;               /* times the step, gives gamma */
   double error;                    /* times the correction's norm, gives the local error */
   double lower, higher;            /* likewise for the neighbouring orders */
   double derivative;               /* relates the correction to the next higher derivative */
@@ -61,7 +62,8 @@ typedef struct smc_bdf_cell {
   int jacobian_item;            /* its place in this round's list, or -1 */
   int outputs;                  /* the output times that lie behind it */
   unsigned char purpose, order;
-  unsigned char wait; /* steps until the order is reviewed */
+  unsigned char wait;   /* steps until the order is reviewed */
+  unsigned char steady; /* tries in a row with this size and order, as far as that matters */
   unsigned char iteration;
   unsigned char newton_failures, error_failures, sign_failures; /* of this step */
   bool fresh_jacobian;                                          /* made for this try */

@@ -101,7 +101,7 @@ __global__ void __launch_bounds__(decide_warps* warp_size, 4)
   const int row = (static_cast<int>(blockIdx.x) * decide_warps + warp) * lanes + lane;
   const bool has_row = lane < lanes && row < rows;
   smc_bdf_cell cell;
-  smc_bdf_action action;
+  smc_bdf_action action = {};
   int needs = 0;
   if (has_row) {
     const int slot = turn == SMC_BDF_FILL ? row : set.rows.slots[row];

@@ -123,22 +123,39 @@ TEST(quotients_of_many_colours_make_a_stiff_problem_easy) {
   batch_free(b);
 }
 
-/* A <=> B <=> C. At long steps, rounding makes I - gamma J singular. */
-static const reaction exchange_reactions[] = {
-    {0.37e12, {1}, {2}}, {1.3e12, {2}, {1}}, {2.9e12, {2}, {3}}, {0.11e12, {3}, {2}}};
+/* A <=> B <=> C, written with net fluxes, so that the rates add up to exactly zero near the
+ * equilibrium. At long steps, rounding makes I - gamma J singular. */
+static double exchange_speed(int cell) {
+  return 1e11 * (1 + cell);
+}
+
+static int exchange(const point* at, double* ydot) {
+  const double* y = at->y;
+  ydot[0] = exchange_speed(at->cell) * (1.3 * y[1] - 0.37 * y[0]);
+  ydot[2] = exchange_speed(at->cell) * (2.9 * y[1] - 0.11 * y[2]);
+  ydot[1] = -ydot[0] - ydot[2];
+  return 0;
+}
+
+static int exchange_jacobian(const point* at, double* values) {
+  const double rates[] = {-0.37, 1.3, 0, 0.37, -1.3 - 2.9, 0.11, 0, 2.9, -0.11};
+  for (int k = 0; k < 9; k++) values[k] = exchange_speed(at->cell) * rates[k];
+  return 0;
+}
 
 TEST(a_conserved_total_does_not_cap_the_step) {
   needs_double();
-  const network net = {.n = 3,
-                       .reaction_count = 4,
-                       .reactions = exchange_reactions,
-                       .atol_share = 1e-6,
-                       .start = {1}};
-  batch* b = network_batch(&net, 1, SUNBATCH_CELL_MAJOR, 1e-8);
+  enum { CELLS = 20 };
+  batch* b = batch_new((equations){.n = 3, .rhs = exchange, .jacobian = exchange_jacobian}, CELLS,
+                       SUNBATCH_CELL_MAJOR);
+  for (int cell = 0; cell < CELLS; cell++) b->y[cell][0] = 1;
+  CHECK_OK(SUNBatchBDF_SStolerances(b->bdf, 1e-8, 1e-14));
   CHECK_OK(batch_advance(b, 0, 1e8));
-  CHECK_MSG(b->steps[0] < 1000, "%d steps", b->steps[0]);
   const double second = 0.37 / 1.3, third = second * 2.9 / 0.11;
-  CHECK_RELATIVE(b->y[0][2], third / (1 + second + third), 1e-5);
+  for (int cell = 0; cell < CELLS; cell++) {
+    CHECK_MSG(b->steps[cell] < 1000, "cell %d takes %d steps", cell, b->steps[cell]);
+    CHECK_RELATIVE(b->y[cell][2], third / (1 + second + third), 1e-6);
+  }
   batch_free(b);
 }
 

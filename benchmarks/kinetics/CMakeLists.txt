@@ -4,9 +4,12 @@ endif()
 if(NOT TARGET kinetics_core)
   add_subdirectory(${PROJECT_SOURCE_DIR}/examples/kinetics ${PROJECT_BINARY_DIR}/examples/kinetics)
 endif()
-smc_add_program(bench_kinetics SOURCES main.c profile.c dense_lu.cu
-                LIBRARIES kinetics_core SUNDIALS::cvode bench_support CUDA::cublas)
+smc_add_program(bench_kinetics SOURCES main.c profile.c workload.c dense_lu.cu
+                LIBRARIES kinetics_core SUNDIALS::cvode bench_support)
+if(SMC_CUDA)
+  target_link_libraries(bench_kinetics PRIVATE CUDA::cublas)
+endif()
 
 set(case ${PROJECT_SOURCE_DIR}/test/kinetics/data/version_1)
 smc_add_test(bench.kinetics COMMAND bench_kinetics ${case}.case ${case}.result --cells 40
-             --backend <BACKEND> LABELS kinetics)
+             --order shuffled --backend <BACKEND> LABELS kinetics)

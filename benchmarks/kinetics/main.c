@@ -1,29 +1,28 @@
-/* The whole chemistry step under each linear solver, with the same cells, right-hand side, Jacobian
- * and tolerances. Prints CSV, and fails if any answer disagrees with Cantera's. */
+/* The whole chemistry step under each integrator and linear solver, with the same cells, right-hand
+ * side, Jacobian and tolerances. The states stay on the back end. Prints CSV, and fails if a sample
+ * disagrees with Cantera, or any cell with the first row's. */
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sunlinsol/sunlinsol_batchlu.h>
+#include <sunmatrix/sunmatrix_cusparse_config.h>
 #ifdef SMC_HAVE_CUSOLVERSP
 #include <sunlinsol/sunlinsol_cusolversp_batchqr.h>
 #endif
 
-#include "case_file.h"
 #include "dense_lu.h"
 #include "profile.h"
-#include "result_file.h"
 #include "support/bench.h"
+#include "workload.h"
 
 static const char usage[] =
-    "usage: bench_kinetics CASE RESULT [--cells N] [--backend cuda|host] [--solver NAME]...\n"
-    "make_case.py writes CASE and RESULT. N is a multiple of the case's cells (65536).\n"
-    "Solvers: batchlu, batchlu-plain, batchlu-single, cublas, qr (all that the back end has).";
-
-static SUNLinearSolver new_single_precision_lu(N_Vector y, SUNMatrix A, SUNContext context) {
-  SUNLinearSolver solver = SUNLinSol_BatchLU(y, A, context);
-  if (solver) BENCH_REQUIRE(SUNLinSol_BatchLU_SetSinglePrecisionFactors(solver, SUNTRUE));
-  return solver;
-}
+    "usage: bench_kinetics CASE RESULT [--cells N] [--order sorted|shuffled|identical]\n"
+    "                      [--backend cuda|host] [--batch N] [--solver NAME]...\n"
+    "make_case.py writes CASE and RESULT. N is a multiple of the result's cells (65536).\n"
+    "Solvers (all that the back end has):\n"
+    "  bdf, bdf-single   a step size for each cell; with single-precision factors\n"
+    "  cvode             CVODE, in batches of the library's choice or of --batch\n"
+    "  batchlu, batchlu-plain, batchlu-single, cublas, qr   all cells in one CVODE";
 
 #ifdef SMC_HAVE_CUSOLVERSP
 static SUNLinearSolver new_batch_qr(N_Vector y, SUNMatrix A, SUNContext context) {
@@ -35,26 +34,35 @@ static SUNLinearSolver new_batch_qr(N_Vector y, SUNMatrix A, SUNContext context)
 
 typedef struct {
   const char* name;
-  SUNLinearSolver (*new_solver)(N_Vector, SUNMatrix, SUNContext);
-  bool fused, gpu_only;
+  int integrator;
+  kin_solver_choice solver; /* if there is one, all cells are one batch */
+  bool single_precision, gpu_only;
 } contender;
 
 static const contender contenders[] = {
-    {"batchlu", SUNLinSol_BatchLU, .fused = true},
-    {"batchlu-plain", SUNLinSol_BatchLU, .fused = false},
-    {"batchlu-single", new_single_precision_lu, .fused = true},
-    {"cublas", dense_lu_new, .gpu_only = true},
+    {"bdf", .integrator = SUNKINETICS_BDF},
+    {"bdf-single", .integrator = SUNKINETICS_BDF, .single_precision = true},
+    {"cvode", .integrator = SUNKINETICS_CVODE},
+    {"batchlu", SUNKINETICS_CVODE, .solver = {SUNLinSol_BatchLU, true}},
+    {"batchlu-plain", SUNKINETICS_CVODE, .solver = {SUNLinSol_BatchLU, false}},
+    {"batchlu-single", SUNKINETICS_CVODE, {SUNLinSol_BatchLU, true}, .single_precision = true},
+#if SUNMATRIX_CUSPARSE_HAVE_CUDA
+    {"cublas", SUNKINETICS_CVODE, {dense_lu_new, false}, .gpu_only = true},
+#endif
 #ifdef SMC_HAVE_CUSOLVERSP
-    {"qr", new_batch_qr, .gpu_only = true},
+    {"qr", SUNKINETICS_CVODE, {new_batch_qr, false}, .gpu_only = true},
 #endif
 };
 enum { CONTENDERS = sizeof contenders / sizeof *contenders };
 
 typedef struct {
   const char *case_path, *result_path, *backend;
-  int cells;
+  int cells, batch;
+  workload_order order;
   unsigned chosen; /* one bit for each contender; none means all */
 } options;
+
+static const char* const order_names[ORDERS] = {"sorted", "shuffled", "identical"};
 
 static unsigned contender_bit(const char* name) {
   for (int i = 0; i < CONTENDERS; i++)
@@ -62,16 +70,24 @@ static unsigned contender_bit(const char* name) {
   bench_die("there is no solver '%s'\n%s", name, usage);
 }
 
+static workload_order order_named(const char* name) {
+  for (int i = 0; i < ORDERS; i++)
+    if (strcmp(name, order_names[i]) == 0) return (workload_order)i;
+  bench_die("there is no order '%s'\n%s", name, usage);
+}
+
 static options parse_options(int argc, char** argv) {
-  static const struct option known[] = {{"cells", required_argument, NULL, 'n'},
-                                        {"backend", required_argument, NULL, 'b'},
-                                        {"solver", required_argument, NULL, 's'},
-                                        {NULL, 0, NULL, 0}};
+  static const struct option known[] = {
+      {"cells", required_argument, NULL, 'n'},  {"backend", required_argument, NULL, 'b'},
+      {"solver", required_argument, NULL, 's'}, {"order", required_argument, NULL, 'o'},
+      {"batch", required_argument, NULL, 'w'},  {NULL, 0, NULL, 0}};
   options given = {.backend = "cuda", .cells = 65536};
   for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
     if (option == 'n') given.cells = bench_count("--cells", optarg);
+    if (option == 'w') given.batch = bench_count("--batch", optarg);
     if (option == 'b') given.backend = optarg;
     if (option == 's') given.chosen |= contender_bit(optarg);
+    if (option == 'o') given.order = order_named(optarg);
     if (option == '?') bench_die("%s", usage);
   }
   if (argc - optind != 2) bench_die("%s", usage);
@@ -80,71 +96,99 @@ static options parse_options(int argc, char** argv) {
   return given;
 }
 
-/* `other` is CVODE's vector operations, the matrix operations, and set-up and tear-down. */
-static void print_row(const char* solver, int cells, const profile* run, kin_deviation deviation) {
-  printf("%s,%d,%.4f,%.0f", solver, cells, run->total_seconds, cells / run->total_seconds);
-  double other = run->total_seconds;
-  for (int part = 0; part < PARTS; part++) {
-    printf(",%.4f", run->part_seconds[part]);
-    other -= run->part_seconds[part];
-  }
-  printf(",%.4f", other);
-  for (int counter = 0; counter < KIN_COUNTERS; counter++) printf(",%ld", run->counters[counter]);
-  printf(",%.2e,%.2e\n", deviation.temperature, deviation.mass_fraction);
-  fflush(stdout);
+static int by_wall_time(const void* left, const void* right) {
+  const double a = ((const workload_seconds*)left)->wall;
+  const double b = ((const workload_seconds*)right)->wall;
+  return (a > b) - (a < b);
 }
 
-/* A vanishingly short step first loads the kernels and libraries that the solver needs. */
-static bool measure(const contender* solver, kin_evaluator* evaluator, const kin_case* loaded,
-                    const kin_cells* expected, int count) {
-  kin_settings settings = kin_default_settings();
-  settings.new_solver = solver->new_solver;
-  settings.fused = solver->fused;
-  kin_cells cells = {0};
-  profile run;
-  const double time_steps[] = {1e-20, loaded->time_step};
-  for (int i = 0; i < 2; i++) {
-    kin_cells_free(&cells);
-    if (!kin_cells_spread(&cells, &loaded->cells, count) ||
-        !profile_advance(evaluator, settings, time_steps[i], &cells, &run))
-      bench_die("%s failed", solver->name);
+/* The median of as many runs as fit in half a second. A vanishingly short step comes first: it
+ * loads the kernels and allocates the work space, as a flow solver's first step does. */
+static workload_seconds time_step(const workload* work, SUNKinetics reactors) {
+  enum { MOST_RUNS = 9 };
+  workload_seconds runs[MOST_RUNS];
+  workload_advance(work, reactors, 1e-20);
+  int count = 0;
+  for (double total = 0; count < MOST_RUNS && total < 0.5; total += runs[count++].wall)
+    runs[count] = workload_advance(work, reactors, work->loaded.time_step);
+  qsort(runs, (size_t)count, sizeof *runs, by_wall_time);
+  return runs[count / 2];
+}
+
+/* The parts come from a run of their own, and are given as shares of the untimed one. The rest is
+ * the integrator's own work, and loading and checking the cells. */
+static void print_parts(const workload* work, SUNKinetics reactors, double seconds) {
+  double parts[PARTS];
+  profile_start(reactors);
+  const workload_seconds run = workload_advance(work, reactors, work->loaded.time_step);
+  profile_stop(reactors, parts);
+  const bool summed_over_threads =
+      work->memory == SUNMEMTYPE_HOST && reactors->bdf && run.cpu > run.wall;
+  double rest = seconds;
+  for (int part = 0; part < PARTS; part++) {
+    const double share = parts[part] / (summed_over_threads ? run.cpu : run.wall);
+    printf(",%.5f", share * seconds);
+    rest -= share * seconds;
   }
-  const kin_deviation deviation = kin_cells_deviation(&cells, expected);
-  print_row(solver->name, count, &run, deviation);
-  kin_cells_free(&cells);
-  return kin_deviation_acceptable(deviation);
+  printf(",%.5f", rest);
+}
+
+/* `first` holds the states of the first row, and is empty before that. */
+static bool measure(const contender* solver, const options* given, const workload* work,
+                    kin_cells* first) {
+  SUNKinetics reactors = workload_reactors(work);
+  BENCH_REQUIRE(SUNKinetics_SetIntegrator(reactors, solver->integrator));
+  BENCH_REQUIRE(SUNKinetics_SetSinglePrecisionFactors(reactors, solver->single_precision));
+  BENCH_REQUIRE(
+      SUNKinetics_SetBatchSize(reactors, solver->solver.create ? given->cells : given->batch));
+  if (solver->solver.create) reactors->solver = solver->solver;
+
+  const workload_seconds seconds = time_step(work, reactors);
+  printf("%s,%d,%.5f,%.0f", solver->name, given->cells, seconds.wall, given->cells / seconds.wall);
+  if (solver->integrator == SUNKINETICS_BDF || solver->solver.create) {
+    print_parts(work, reactors, seconds.wall);
+  } else {
+    printf(",,,,,");
+  }
+  for (int counter = SUNKINETICS_STEPS; counter < KIN_COUNTERS; counter++)
+    printf(",%lld", (long long)SUNKinetics_GetCount(reactors, counter));
+  SUNKinetics_Destroy(reactors);
+
+  kin_cells states = workload_states(work);
+  const kin_deviation error = workload_error(work, &states);
+  const kin_deviation apart = kin_cells_deviation(&states, first->states ? first : &states);
+  printf(",%.2e,%.2e,%.2e,%.2e,%.5f,%s\n", error.temperature, error.mass_fraction,
+         apart.temperature, apart.mass_fraction, seconds.cpu, order_names[given->order]);
+  fflush(stdout);
+  if (first->states) {
+    kin_cells_free(&states);
+  } else {
+    *first = states;
+  }
+  return kin_deviation_acceptable(error) && kin_deviation_acceptable(apart);
 }
 
 int main(int argc, char** argv) {
   const options given = parse_options(argc, argv);
-  const bool on_host = bench_backend(given.backend) == SUNMEMTYPE_HOST;
-  kin_case loaded;
-  kin_cells expected;
-  kin_model model;
-  if (!kin_case_read(&loaded, given.case_path) ||
-      !kin_result_read(&expected, given.result_path, loaded.mechanism.species_count) ||
-      !kin_model_build(&model, &loaded.mechanism, KIN_JACOBIAN_SPARSE))
-    bench_die("cannot load the case");
-  if (expected.count != loaded.cells.count || given.cells % expected.count != 0)
-    bench_die("the result must have the case's %d cells, and --cells a multiple of that",
-              loaded.cells.count);
-  kin_evaluator* evaluator = on_host ? kin_host_evaluator(&model) : kin_cuda_evaluator(&model);
-  if (!evaluator) bench_die("cannot prepare the mechanism");
-
+  workload work;
+  workload_open(&work, given.case_path, given.result_path, given.cells, given.order,
+                bench_backend(given.backend));
   puts("solver,cells,seconds,cells_per_second,rhs_s,jacobian_s,setup_s,solve_s,other_s,steps,"
        "rhs_calls,jacobians,setups,newton_iterations,newton_failures,error_test_failures,"
-       "temperature_error,mass_fraction_error");
+       "temperature_error,mass_fraction_error,temperature_difference,mass_fraction_difference,"
+       "cpu_seconds,order");
+  kin_cells first = {0};
   bool agree = true;
   for (int i = 0; i < CONTENDERS; i++) {
-    const bool available = !(on_host && contenders[i].gpu_only);
+    const bool available = !(work.memory == SUNMEMTYPE_HOST && contenders[i].gpu_only);
     if (given.chosen ? !(given.chosen >> i & 1) : !available) continue;
     if (!available) bench_die("%s needs the GPU", contenders[i].name);
-    agree = measure(&contenders[i], evaluator, &loaded, &expected, given.cells) && agree;
+    agree = measure(&contenders[i], &given, &work, &first) && agree;
   }
-  evaluator->destroy(evaluator);
-  kin_model_free(&model);
-  kin_cells_free(&expected);
-  kin_case_free(&loaded);
-  if (!agree) bench_die("a result differs from Cantera's by more than 0.5 K or 1e-4");
+  kin_cells_free(&first);
+  workload_close(&work);
+  if (!agree)
+    bench_die(
+        "a result differs from Cantera's, or from the first row's, by more than 0.5 K or 1e-4");
   return EXIT_SUCCESS;
 }

@@ -1,40 +1,40 @@
+/* SUNBatchBDF times its own phases. Under CVODE, we wrap the evaluator's and the solver's calls. */
 #include "profile.h"
 
-#include <cuda_runtime_api.h>
+#include <string.h>
 
 #include "io/support.h"
 #include "support/bench.h"
 
 /* SUNDIALS' operations carry no user data, so the run being measured is kept here. */
 static struct {
-  profile* result;
-  kin_evaluator* evaluator;
-  SUNLinearSolver (*new_solver)(N_Vector, SUNMatrix, SUNContext);
+  SUNKinetics reactors;
+  kin_evaluator evaluator;
+  kin_solver_choice choice;
   struct _generic_SUNLinearSolver_Ops solver;
+  double seconds[PARTS];
 } measured;
 
 static double when_idle(void) {
-  if (measured.evaluator->memory != SUNMEMTYPE_HOST) BENCH_REQUIRE(cudaDeviceSynchronize());
+  const char none = 0;
+  char copy = 0;
+  BENCH_REQUIRE(!measured.reactors->backend->copy(&copy, &none, 0, measured.reactors->stream));
   return kin_seconds();
 }
 
 static int charge(profile_part part, double start, int status) {
-  measured.result->part_seconds[part] += when_idle() - start;
+  measured.seconds[part] += when_idle() - start;
   return status;
 }
 
-static bool timed_rhs(kin_evaluator* self, int cells, const sunrealtype* densities,
-                      const sunrealtype* states, sunrealtype* result) {
-  self = measured.evaluator;
+static bool timed_rhs(kin_evaluator* self, const kin_call* call) {
   const double start = when_idle();
-  return charge(PART_RHS, start, self->rhs(self, cells, densities, states, result));
+  return charge(PART_RHS, start, measured.evaluator.rhs(self, call));
 }
 
-static bool timed_jacobian(kin_evaluator* self, int cells, const sunrealtype* densities,
-                           const sunrealtype* states, sunrealtype* result) {
-  self = measured.evaluator;
+static bool timed_jacobian(kin_evaluator* self, const kin_call* call) {
   const double start = when_idle();
-  return charge(PART_JACOBIAN, start, self->jacobian(self, cells, densities, states, result));
+  return charge(PART_JACOBIAN, start, measured.evaluator.jacobian(self, call));
 }
 
 static int timed_setup(SUNLinearSolver solver, SUNMatrix A) {
@@ -49,7 +49,7 @@ static int timed_solve(SUNLinearSolver solver, SUNMatrix A, N_Vector x, N_Vector
 }
 
 static SUNLinearSolver new_timed_solver(N_Vector y, SUNMatrix A, SUNContext context) {
-  SUNLinearSolver solver = measured.new_solver(y, A, context);
+  SUNLinearSolver solver = measured.choice.create(y, A, context);
   if (!solver) return NULL;
   measured.solver = *solver->ops;
   solver->ops->setup = timed_setup;
@@ -57,18 +57,27 @@ static SUNLinearSolver new_timed_solver(N_Vector y, SUNMatrix A, SUNContext cont
   return solver;
 }
 
-bool profile_advance(kin_evaluator* evaluator, kin_settings settings, double time_step,
-                     const kin_cells* cells, profile* result) {
-  *result = (profile){0};
-  measured.result = result;
-  measured.evaluator = evaluator;
-  measured.new_solver = settings.new_solver;
-  settings.new_solver = new_timed_solver;
-  kin_evaluator timed = *evaluator;
-  timed.rhs = timed_rhs;
-  timed.jacobian = timed_jacobian;
-  const double start = when_idle();
-  const bool ok = kin_advance(&timed, &settings, time_step, cells, result->counters);
-  result->total_seconds = when_idle() - start;
-  return ok;
+void profile_start(SUNKinetics reactors) {
+  memset(&measured, 0, sizeof measured);
+  measured.reactors = reactors;
+  measured.evaluator = *reactors->evaluator;
+  measured.choice = reactors->solver;
+  reactors->timing = true;
+  if (reactors->integrator == SUNKINETICS_BDF) return;
+  reactors->evaluator->rhs = timed_rhs;
+  reactors->evaluator->jacobian = timed_jacobian;
+  reactors->solver.create = new_timed_solver;
+}
+
+void profile_stop(SUNKinetics reactors, double seconds[PARTS]) {
+  static const SUNBatchPhase phases[PARTS] = {SUNBATCH_PHASE_RHS, SUNBATCH_PHASE_JACOBIAN,
+                                              SUNBATCH_PHASE_FACTOR, SUNBATCH_PHASE_SOLVE};
+  reactors->timing = false;
+  *reactors->evaluator = measured.evaluator;
+  reactors->solver = measured.choice;
+  for (int part = 0; part < PARTS; part++) {
+    seconds[part] = measured.seconds[part];
+    if (reactors->integrator == SUNKINETICS_BDF)
+      BENCH_REQUIRE(SUNBatchBDF_GetSeconds(reactors->bdf, phases[part], &seconds[part]));
+  }
 }

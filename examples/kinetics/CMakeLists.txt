@@ -2,12 +2,17 @@ if(NOT SMC_DOUBLE_PRECISION)
   return()
 endif()
 
-# Everything but the main program is a library, which the tests and the benchmark link too.
-add_library(kinetics_core STATIC advance.c batches.c case_file.c cells.c options.c result_file.c)
+# The case and result files, which the tests and the benchmark read too.
+add_library(kinetics_core STATIC case_file.c cells.c result_file.c)
 target_include_directories(kinetics_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(kinetics_core PUBLIC kinetics_internals sunmatrix_cusparse SUNDIALS::cvode smc_program)
+target_link_libraries(kinetics_core PUBLIC kinetics_internals SUNDIALS::cvode smc_program)
 
-smc_add_program(kinetics SOURCES main.c ranks_single.c LIBRARIES kinetics_core SUNDIALS::cvode)
+smc_add_example(flow_solver SOURCES flow_solver.c LIBRARIES sunmatrix_cusparse::kinetics
+                ARGS ${PROJECT_SOURCE_DIR}/test/kinetics/data/version_1.case <BACKEND>)
+
+set(sources main.c messages.c options.c)
+set(libraries sunmatrix_cusparse::kinetics kinetics_core)
+smc_add_program(kinetics SOURCES ${sources} ranks_single.c LIBRARIES ${libraries})
 
 # By pkg-config, because conda's mpicc insists on conda's compiler. Any other MPI: by FindMPI.
 find_package(PkgConfig QUIET)
@@ -21,5 +26,5 @@ else()
   set(mpi MPI::MPI_C)
 endif()
 if(TARGET ${mpi})
-  smc_add_program(kinetics_mpi SOURCES main.c ranks_mpi.c LIBRARIES kinetics_core SUNDIALS::cvode ${mpi})
+  smc_add_program(kinetics_mpi SOURCES ${sources} ranks_mpi.c LIBRARIES ${libraries} ${mpi})
 endif()

@@ -60,7 +60,7 @@ static bool make_room(kin_cells* cells, int* capacity, int declared) {
   return false;
 }
 
-void kin_cells_scan(kin_cells* cells, kin_scanner* scanner, int species) {
+void kin_cells_scan(kin_cells* cells, kin_scanner* scanner, int species, int skipped) {
   *cells = (kin_cells){.unknowns = species + 1};
   kin_scan_keyword(scanner, "cells");
   const int declared = kin_scan_integer(scanner, "a number of cells", 1, MOST_CELLS);
@@ -73,6 +73,7 @@ void kin_cells_scan(kin_cells* cells, kin_scanner* scanner, int species) {
     cells->densities[cells->count++] = (sunrealtype)kin_scan_positive(scanner, "a density");
     for (int k = 0; k < species; k++)
       state[k] = (sunrealtype)kin_scan_number(scanner, "a mass fraction");
+    for (int i = 0; i < skipped; i++) kin_scan_number(scanner, "a status or a cost");
   }
 }
 

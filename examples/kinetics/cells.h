@@ -23,8 +23,8 @@ kin_cells kin_cells_slice(const kin_cells* cells, int first, int count);
  * If count is m times the given count, cell m * i is given cell i. */
 bool kin_cells_spread(kin_cells* spread, const kin_cells* given, int count);
 
-/* Reads a "cells" section. */
-void kin_cells_scan(kin_cells* cells, kin_scanner* scanner, int species);
+/* Reads a "cells" section whose rows end with `skipped` more numbers. */
+void kin_cells_scan(kin_cells* cells, kin_scanner* scanner, int species, int skipped);
 
 typedef struct {
   double temperature, mass_fraction;

@@ -12,16 +12,23 @@ const char kin_usage[] =
     "usage: kinetics CASE RESULT [OPTION...]\n"
     "Advances the cells of a case file by its time step, and writes their new states.\n"
     "  --backend auto|cuda|host  where to compute; auto takes a GPU if there is one\n"
-    "  --batch N                 the most cells in one CVODE\n"
-    "  --rtol X, --atol X        CVODE's tolerances\n"
-    "  --exact-jacobian          differentiate all third bodies, which fills the blocks\n";
+    "  --integrator bdf|cvode    bdf, the default, gives each cell its own step size\n"
+    "  --constant volume|pressure, --isothermal\n"
+    "                            the kind of reactor, in place of the case file's\n"
+    "  --partial                 write the result even if cells fail, with each cell's status\n"
+    "  --rtol X, --atol X        the integrator's tolerances\n"
+    "  --max-steps N             the most steps of the integrator for one cell\n"
+    "  --batch N                 the most cells that are integrated side by side\n"
+    "  --exact-jacobian          differentiate all third bodies, which fills the blocks\n"
+    "  --single-precision-factors  store the LU factors in half the space\n"
+    "The exit status is 0 if all cells were advanced, 2 for a partial result, and otherwise 1.\n";
 
-static bool parse_backend(const char* text, kin_backend* backend) {
-  static const char* const names[] = {
-      [KIN_BACKEND_AUTO] = "auto", [KIN_BACKEND_CUDA] = "cuda", [KIN_BACKEND_HOST] = "host"};
-  for (*backend = KIN_BACKEND_AUTO; *backend <= KIN_BACKEND_HOST; ++*backend)
-    if (strcmp(text, names[*backend]) == 0) return true;
-  return kin_fail("--backend is auto, cuda or host, not '%s'", text);
+/* `names` are in the order of the library's constants, and end with NULL. */
+static bool parse_choice(const char* rule, const char* const* names, const char* text,
+                         int* choice) {
+  for (*choice = 0; names[*choice]; ++*choice)
+    if (strcmp(text, names[*choice]) == 0) return true;
+  return kin_fail("%s, not '%s'", rule, text);
 }
 
 static bool parse_positive(const char* option, const char* text, double* value) {
@@ -40,17 +47,35 @@ static bool parse_count(const char* option, const char* text, int* count) {
 }
 
 static bool apply(kin_options* options, int option, const char* value) {
+  static const char* const backends[] = {"auto", "host", "cuda", NULL};
+  static const char* const integrators[] = {"bdf", "cvode", NULL};
+  static const char* const constants[] = {"volume", "pressure", NULL};
   switch (option) {
   case 'b':
-    return parse_backend(value, &options->backend);
+    return parse_choice("--backend is auto, cuda or host", backends, value, &options->backend);
+  case 'i':
+    return parse_choice("--integrator is bdf or cvode", integrators, value, &options->integrator);
+  case 'c':
+    return parse_choice("--constant is volume or pressure", constants, value, &options->constant);
+  case 'm':
+    return parse_count("--max-steps", value, &options->max_steps);
   case 'n':
     return parse_count("--batch", value, &options->batch_cells);
   case 'r':
-    return parse_positive("--rtol", value, &options->settings.relative_tolerance);
+    return parse_positive("--rtol", value, &options->relative_tolerance);
   case 'a':
-    return parse_positive("--atol", value, &options->settings.absolute_tolerance);
+    return parse_positive("--atol", value, &options->absolute_tolerance);
   case 'x':
-    options->jacobian = KIN_JACOBIAN_EXACT;
+    options->exact_jacobian = true;
+    return true;
+  case 't':
+    options->isothermal = true;
+    return true;
+  case 'p':
+    options->partial = true;
+    return true;
+  case 's':
+    options->single_precision = true;
     return true;
   case 'h':
     options->help = true;
@@ -66,9 +91,15 @@ bool kin_options_parse(kin_options* options, int argc, char** argv) {
                                         {"rtol", required_argument, NULL, 'r'},
                                         {"atol", required_argument, NULL, 'a'},
                                         {"exact-jacobian", no_argument, NULL, 'x'},
+                                        {"integrator", required_argument, NULL, 'i'},
+                                        {"constant", required_argument, NULL, 'c'},
+                                        {"isothermal", no_argument, NULL, 't'},
+                                        {"partial", no_argument, NULL, 'p'},
+                                        {"max-steps", required_argument, NULL, 'm'},
+                                        {"single-precision-factors", no_argument, NULL, 's'},
                                         {"help", no_argument, NULL, 'h'},
                                         {NULL, 0, NULL, 0}};
-  *options = (kin_options){.settings = kin_default_settings()};
+  *options = (kin_options){.constant = KIN_AS_IN_CASE};
   for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;)
     if (!apply(options, option, optarg)) return false;
   if (options->help) return true;

@@ -2,17 +2,18 @@
 #ifndef KINETICS_OPTIONS_H
 #define KINETICS_OPTIONS_H
 
-#include "advance.h"
+#include <stdbool.h>
 
-typedef enum { KIN_BACKEND_AUTO, KIN_BACKEND_CUDA, KIN_BACKEND_HOST } kin_backend;
+enum { KIN_AS_IN_CASE = -1 };
 
+/* Choices hold the library's constants. A number that is zero leaves the choice to the library. */
 typedef struct {
   const char *case_path, *result_path;
-  kin_backend backend;
-  kin_jacobian_kind jacobian;
-  int batch_cells; /* zero leaves the choice to the program */
-  kin_settings settings;
-  bool help;
+  int backend, integrator;
+  int constant; /* or KIN_AS_IN_CASE */
+  int batch_cells, max_steps;
+  double relative_tolerance, absolute_tolerance;
+  bool isothermal, exact_jacobian, single_precision, partial, help;
 } kin_options;
 
 extern const char kin_usage[];

@@ -1,8 +1,8 @@
 /* MPI's default error handler aborts the job, so return codes need no checks here. */
 #include <mpi.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "batches.h"
 #include "io/support.h"
 #include "ranks.h"
 
@@ -19,35 +19,48 @@ kin_ranks kin_ranks_start(int* argc, char*** argv) {
   return ranks;
 }
 
-bool kin_ranks_collect(kin_ranks ranks, const kin_cells* cells, long counters[KIN_COUNTERS]) {
-  int* counts = kin_allocate(2 * (size_t)ranks.count, sizeof *counts);
-  if (!counts) return false;
-  int* firsts = counts + ranks.count;
-  for (int rank = 0; rank < ranks.count; rank++) {
-    const kin_range share = kin_share(cells->count, rank, ranks.count);
-    counts[rank] = share.count;
-    firsts[rank] = share.first;
-  }
-  /* Counting in cells keeps large batches within MPI's int counts. */
-  MPI_Datatype cell;
-  MPI_Type_contiguous(cells->unknowns, MPI_DOUBLE, &cell);
-  MPI_Type_commit(&cell);
+/* Gathers the rows of one array in order of rank, and then sorts them into the order of the cells.
+ * Counting in rows keeps large cases within MPI's int counts. */
+static bool collect_rows(kin_ranks ranks, int run, int cells, void* rows, size_t size) {
   const bool root = ranks.rank == 0;
-  const kin_cells own = kin_cells_slice(cells, firsts[ranks.rank], counts[ranks.rank]);
-  MPI_Gatherv(root ? MPI_IN_PLACE : own.states, own.count, cell, cells->states, counts, firsts,
-              cell, 0, MPI_COMM_WORLD);
-  MPI_Reduce(root ? MPI_IN_PLACE : counters, root ? counters : NULL, KIN_COUNTERS, MPI_LONG,
-             MPI_SUM, 0, MPI_COMM_WORLD);
-  MPI_Type_free(&cell);
+  int* counts = kin_allocate(2 * (size_t)ranks.count, sizeof *counts);
+  char* gathered = kin_allocate(root ? (size_t)cells : 0, size);
+  const bool ok = counts && gathered;
+  if (ok) {
+    int* next = counts + ranks.count;
+    for (int cell = 0; cell < cells; cell++) counts[kin_owner(cell, run, ranks.count)]++;
+    for (int rank = 1; rank < ranks.count; rank++) next[rank] = next[rank - 1] + counts[rank - 1];
+    MPI_Datatype row;
+    MPI_Type_contiguous((int)size, MPI_BYTE, &row);
+    MPI_Type_commit(&row);
+    MPI_Gatherv(rows, counts[ranks.rank], row, gathered, counts, next, row, 0, MPI_COMM_WORLD);
+    MPI_Type_free(&row);
+    for (int cell = 0; root && cell < cells; cell++)
+      memcpy((char*)rows + cell * size, gathered + next[kin_owner(cell, run, ranks.count)]++ * size,
+             size);
+  }
+  free(gathered);
   free(counts);
-  return true;
+  return ok;
 }
 
-int kin_ranks_finish(kin_ranks ranks, bool ok) {
-  if (!ok) {
-    kin_fail("rank %d of %d failed, so all ranks stop", ranks.rank, ranks.count);
-    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+bool kin_ranks_collect(kin_ranks ranks, int run, const kin_cells* cells, kin_outcome* outcome) {
+  const bool root = ranks.rank == 0;
+  MPI_Reduce(root ? MPI_IN_PLACE : outcome->counters, root ? outcome->counters : NULL,
+             KIN_OUTCOME_COUNTERS, MPI_INT64_T, MPI_SUM, 0, MPI_COMM_WORLD);
+  const int count = cells->count;
+  return collect_rows(ranks, run, count, cells->states, cells->unknowns * sizeof(double)) &&
+         collect_rows(ranks, run, count, cells->densities, sizeof(double)) &&
+         collect_rows(ranks, run, count, outcome->status, sizeof(int)) &&
+         collect_rows(ranks, run, count, outcome->steps, sizeof(int)) &&
+         collect_rows(ranks, run, count, outcome->rhs_evals, sizeof(int));
+}
+
+int kin_ranks_finish(kin_ranks ranks, int status, bool alone) {
+  if (alone) {
+    fprintf(stderr, "kinetics: rank %d of %d failed, so all ranks stop\n", ranks.rank, ranks.count);
+    MPI_Abort(MPI_COMM_WORLD, status);
   }
   MPI_Finalize();
-  return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+  return status;
 }

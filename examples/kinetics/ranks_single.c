@@ -1,5 +1,3 @@
-#include <stdlib.h>
-
 #include "ranks.h"
 
 kin_ranks kin_ranks_start(int* argc, char*** argv) {
@@ -7,12 +5,12 @@ kin_ranks kin_ranks_start(int* argc, char*** argv) {
   return (kin_ranks){.count = 1};
 }
 
-bool kin_ranks_collect(kin_ranks ranks, const kin_cells* cells, long counters[KIN_COUNTERS]) {
-  (void)ranks, (void)cells, (void)counters;
+bool kin_ranks_collect(kin_ranks ranks, int run, const kin_cells* cells, kin_outcome* outcome) {
+  (void)ranks, (void)run, (void)cells, (void)outcome;
   return true;
 }
 
-int kin_ranks_finish(kin_ranks ranks, bool ok) {
-  (void)ranks;
-  return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+int kin_ranks_finish(kin_ranks ranks, int status, bool alone) {
+  (void)ranks, (void)alone;
+  return status;
 }

@@ -76,7 +76,7 @@ enum {
   SUNKINETICS_RHS_EVALS = 2,
   SUNKINETICS_JACOBIAN_EVALS = 3,
   SUNKINETICS_FACTORIZATIONS = 4,
-  SUNKINETICS_NEWTON_ITERATIONS = 5,
+  SUNKINETICS_NEWTON_ITERATIONS = 5, /* this and the next two only under CVODE */
   SUNKINETICS_NEWTON_FAILURES = 6,
   SUNKINETICS_ERROR_TEST_FAILURES = 7,
   SUNKINETICS_JACOBIAN_ENTRIES = 8 /* of one cell */
@@ -116,8 +116,7 @@ SUNKineticsMechanism_GetMolecularWeights(SUNKineticsMechanism mechanism, double*
 /* ---- Reactors ---- */
 
 /* SUNKINETICS_BACKEND_AUTO takes a GPU if there is one. The object stays on the GPU that is current
- * now. It serves any number of cells in each call, and allocates only when a call is larger than
- * all before it, or after a change of the reactor, the integrator or their options. */
+ * now. It serves any number of cells in each call, and keeps its work space for the next. */
 SUNMATRIX_CUSPARSE_EXPORT SUNKinetics SUNKinetics_Create(SUNKineticsMechanism mechanism,
                                                          int backend);
 
@@ -179,11 +178,12 @@ SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_SetOutputTimes(SUNKinetics reactors, i
 
 /* Zero selects a default: 1e-7 and 1e-13 for a time step of up to 1e-5 s. For a longer step both
  * defaults shrink in proportion, down to a thousandth. With a time step for each cell, the longest
- * one counts. */
+ * one counts, or the dt of SUNKinetics_Advance if that is longer. */
 SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_SetTolerances(SUNKinetics reactors, double relative,
                                                         double absolute);
 
-/* The most steps of the integrator for one cell in one call. Zero selects the default, 100,000. */
+/* The most steps of the integrator for one cell in one call. Zero selects the default: 100,000,
+ * or a million under CVODE. */
 SUNMATRIX_CUSPARSE_EXPORT int SUNKinetics_SetMaxSteps(SUNKinetics reactors, int steps);
 
 /* SUNKINETICS_BDF, the default, gives each cell its own step size. Under SUNKINETICS_CVODE the

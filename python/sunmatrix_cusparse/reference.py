@@ -1,5 +1,6 @@
 """What Cantera computes: states along an ignition, and the reference for a time step."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import cantera as ct
@@ -14,6 +15,10 @@ IGNITION_DURATION = 0.1
 
 TEMPERATURE_TOLERANCE = 0.5
 MASS_FRACTION_TOLERANCE = 1e-4
+
+
+def has_reactions(gas: ct.Solution) -> bool:
+    return gas.kinetics_model != "none" and gas.n_reactions > 0
 
 
 def default_fuel(gas: ct.Solution) -> str:
@@ -41,12 +46,18 @@ def _set_fresh_mixture(gas: ct.Solution, fuel: str) -> None:
         raise InputError(f"cannot use '{fuel}' as fuel:\n{cantera_message(error)}") from None
 
 
-def _network(gas: ct.Solution) -> ct.ReactorNet:
-    """An adiabatic constant-volume reactor that advances `gas` itself."""
-    if gas.n_species <= 200:
-        return ct.ReactorNet([ct.IdealGasReactor(gas, clone=False)])
-    network = ct.ReactorNet([ct.IdealGasMoleReactor(gas, clone=False)])
-    network.preconditioner = ct.AdaptivePreconditioner()
+def _network(gas: ct.Solution, constant: str = "volume", isothermal: bool = False) -> ct.ReactorNet:
+    """A reactor that advances `gas` itself."""
+    large = gas.n_species > 200
+    kind = {
+        "volume": ct.IdealGasMoleReactor if large else ct.IdealGasReactor,
+        "pressure": ct.IdealGasConstPressureMoleReactor
+        if large
+        else ct.IdealGasConstPressureReactor,
+    }[constant]
+    network = ct.ReactorNet([kind(gas, clone=False, energy="off" if isothermal else "on")])
+    if large:
+        network.preconditioner = ct.AdaptivePreconditioner()
     return network
 
 
@@ -56,6 +67,8 @@ def _row(gas: ct.Solution) -> Reals:
 
 def ignition_cells(gas: ct.Solution, fuel: str, count: int) -> Cells:
     """Distinct states, evenly spread over the integrator's steps, so most lie in the flame."""
+    if not has_reactions(gas):
+        raise InputError(f"phase '{gas.name}' has no reactions, so nothing ignites; give --states")
     _set_fresh_mixture(gas, fuel)
     network = _network(gas)
     rows = [_row(gas)]
@@ -71,10 +84,18 @@ def ignition_cells(gas: ct.Solution, fuel: str, count: int) -> Cells:
 
 
 def advance(
-    gas: ct.Solution, cells: Cells, time_step: float, rtol: float = 1e-11, atol: float = 1e-19
+    gas: ct.Solution,
+    cells: Cells,
+    time_step: float,
+    rtol: float = 1e-11,
+    atol: float = 1e-19,
+    constant: str = "volume",
+    isothermal: bool = False,
 ) -> Cells:
     """Advances one cell after another; tightly converged, unless the tolerances say otherwise."""
-    network = _network(gas)
+    if not has_reactions(gas):
+        return cells
+    network = _network(gas, constant, isothermal)
     network.rtol, network.atol, network.max_steps = rtol, atol, 1_000_000
     rows = []
     for row in cells.table:
@@ -87,10 +108,13 @@ def advance(
 
 
 def heat_release_rates(gas: ct.Solution, cells: Cells) -> Reals:
-    rates = np.empty(len(cells))
-    for cell, row in enumerate(cells.table):
-        gas.TDY = row[0], row[1], row[2:]
-        rates[cell] = gas.heat_release_rate
+    """Zero where Cantera has no rates."""
+    rates = np.zeros(len(cells))
+    if has_reactions(gas):
+        for cell, row in enumerate(cells.table):
+            with suppress(ct.CanteraError):
+                gas.TDY = row[0], row[1], row[2:]
+                rates[cell] = gas.heat_release_rate
     return rates
 
 

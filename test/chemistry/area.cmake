@@ -1,5 +1,5 @@
 set(tests)
-foreach(name rates jacobian)
+foreach(name rates jacobian limits)
   list(APPEND tests chemistry.${name}.host chemistry.${name}.cuda)
 endforeach()
 if(NOT SMC_DOUBLE_PRECISION)
@@ -8,12 +8,10 @@ if(NOT SMC_DOUBLE_PRECISION)
   return()
 endif()
 
-if(NOT TARGET kinetics_core)
-  add_subdirectory(${PROJECT_SOURCE_DIR}/examples/kinetics ${PROJECT_BINARY_DIR}/examples/kinetics)
-endif()
 foreach(target IN LISTS programs ITEMS helpers_chemistry)
-  target_link_libraries(${target} PRIVATE kinetics_core)
+  target_link_libraries(${target} PRIVATE kinetics_internals)
 endforeach()
+set_property(TEST chemistry.rates.cuda chemistry.jacobian.cuda APPEND PROPERTY LABELS kernels)
 
 # Cantera writes the references before the tests run. Without it they are copied here beforehand.
 set(references ${CMAKE_CURRENT_BINARY_DIR}/chemistry/references)

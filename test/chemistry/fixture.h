@@ -1,15 +1,17 @@
-/* A case file, loaded and ready for evaluation on the back end under test. */
+/* A mechanism and some cells, loaded and ready for evaluation on the back end under test. */
 #ifndef TEST_CHEMISTRY_FIXTURE_H
 #define TEST_CHEMISTRY_FIXTURE_H
 
-#include "case_file.h"
 #include "chemistry/evaluator.h"
+#include "io/scanner.h"
 
 typedef struct {
   char stem[4096];
-  kin_case loaded;
+  kin_mechanism mechanism;
   kin_model model;
   kin_evaluator* evaluator;
+  int count;
+  sunrealtype *held, *states;
 } fixture;
 
 /* $KINETICS_DATA holds the files kept with the tests, and $KINETICS_REFERENCES those that
@@ -17,14 +19,23 @@ typedef struct {
 #define KEPT "KINETICS_DATA"
 #define GENERATED "KINETICS_REFERENCES"
 
-void fixture_open(fixture* self, const char* folder, const char* name, kin_jacobian_kind kind);
+/* Opens a file in one of those folders. fclose its `file`. */
+kin_scanner fixture_scanner(const char* folder, const char* name, const char* suffix);
+
+void fixture_open(fixture* self, const char* folder, const char* name, kin_reactor reactor);
+/* From the text of a mechanism file that is followed by cells. */
+void fixture_open_text(fixture* self, const char* text, kin_reactor reactor);
 void fixture_close(fixture* self);
 
-/* The path of a file beside the case file; valid until the next call. */
-const char* fixture_path(const fixture* self, const char* suffix);
+/* The call for all cells of the file. */
+kin_call fixture_call(const fixture* self);
 
-/* Host arrays, for the caller to free. */
-sunrealtype* fixture_rhs(const fixture* self, const kin_cells* cells);
-sunrealtype* fixture_jacobian(const fixture* self, const kin_cells* cells);
+/* The call's arrays are in host memory, and its parameters are for self->count cells. The result is
+ * for the caller to free. */
+sunrealtype* fixture_rhs(const fixture* self, kin_call call);
+sunrealtype* fixture_jacobian(const fixture* self, kin_call call);
+
+/* The number of reactions in rate_types.yaml, each of which also is the case reaction_N. */
+int fixture_rate_types(void);
 
 #endif

@@ -1,59 +1,139 @@
-"""Writes the case files of the C tests, and Cantera's answers to them.
+"""Writes the mechanisms and cells of the C tests, and Cantera's answers to them.
 
 usage: make_references.py FOLDER
 
-NAME.case is a case file, and NAME.rates holds, for each
-cell and unknown, the time derivative and the size of the terms that add up to it.
+NAME.case is a mechanism file, followed by the cells of a case file. For each kind of reactor,
+NAME.KIND.rates holds each cell's time derivatives, each with the size of the terms that add up to
+it. NAME.KIND.jacobian holds y_j df_i/dy_j, from differences of fourth order, for each cell that has every
+species. shipped.names lists the cases made from the phases that ship with Cantera.
 """
 
+import re
 import sys
+import warnings
 from pathlib import Path
 
 import cantera as ct
 import numpy as np
-from sunmatrix_cusparse.cells import Cells
+from sunmatrix_cusparse import mechanism_text
+from sunmatrix_cusparse.cells import InputError
 
-from sunmatrix_cusparse import case_file, mechanism, reference
-
-TIME_STEP = 1e-5
-IGNITIONS = {
-    "h2o2": ("h2o2.yaml", "", "H2", 96),
-    "gri30": ("gri30.yaml", "", "CH4", 64),
-    "dodecane": ("nDodecane_Reitz.yaml", "nDodecane_IG", "c12h26", 32),
-}
-RATES_ONLY = {
-    "ammonia": "example_data/ammonia-CO-H2-Alzueta-2023.yaml",
-    "hexane": "example_data/n-hexane-NUIG-2015.yaml",
-}
+DATA = Path(__file__).with_name("data")
+KINDS = ("volume", "pressure")
 
 
-def random_cells(gas, count):
-    """From 200 to 3000 K and from 0.02 to 80 atm; every third cell lacks half the species."""
+def load(file, phase=""):
+    gas = ct.Solution(str(file), phase, transport_model=None)
+    mechanism_text.check_supported(gas)
+    return gas
+
+
+def random_cells(gas, count, coldest=200, hottest=3000):
+    """Rows of T, density and Y, from 0.02 to 80 atm. Every third cell lacks half the species."""
     random = np.random.default_rng(1)
     rows = []
     pressures = random.permutation(np.geomspace(0.02, 80, count)) * ct.one_atm
-    for cell, temperature in enumerate(np.geomspace(200, 3000, count)):
+    for cell, temperature in enumerate(np.geomspace(coldest, hottest, count)):
         amounts = 10 ** random.uniform(-2, 0, gas.n_species)
         if cell % 3 == 2:
-            amounts[random.permutation(gas.n_species)[::2]] = 0
+            amounts[random.permutation(gas.n_species)[1::2]] = 0
         gas.TPY = temperature, pressures[cell], amounts
         rows.append([gas.T, gas.density, *gas.Y])
-    return Cells(np.array(rows))
+    return np.array(rows)
+
+
+def ignition_cells(gas, fuel, count):
+    gas.TP = 1400, 10 * ct.one_atm
+    gas.set_equivalence_ratio(1, fuel, "O2:1,N2:3.76")
+    network = ct.ReactorNet([ct.IdealGasReactor(gas, clone=False)])
+    rows = []
+    while network.step() < 1e-2:
+        rows.append([gas.T, gas.density, *np.maximum(gas.Y, 0)])
+    return np.array(rows)[np.linspace(0, len(rows) - 1, count).astype(int)]
+
+
+def held_value(gas, kind, cell):
+    gas.set_unnormalized_mass_fractions(cell[2:])
+    gas.TD = cell[:2]
+    return gas.density if kind == "volume" else gas.P
+
+
+def derivatives(gas, kind, held, y, sources=None):
+    """dy/dt, and each species' molar energy over the mixture's heat capacity."""
+    gas.set_unnormalized_mass_fractions(y[:-1])
+    if kind == "volume":
+        gas.TD = y[-1], held
+        energies, capacity = gas.partial_molar_int_energies, gas.cv_mass
+    else:
+        gas.TP = y[-1], held
+        energies, capacity = gas.partial_molar_enthalpies, gas.cp_mass
+    mass = gas.molecular_weights * (gas.net_production_rates if reacts(gas) else 0)
+    given, power = (0 * mass, 0) if sources is None else (sources[:-1], sources[-1])
+    heating = (power - (mass + given) @ (energies / gas.molecular_weights)) / capacity
+    change = mass + given - y[:-1] * given.sum()
+    return np.append(change, heating) / gas.density, energies / capacity
+
+
+def reacts(gas):
+    return gas.kinetics_model != "none" and gas.n_reactions > 0
+
+
+def rates_and_sizes(gas, kind, held, cell, sources=None):
+    rates, heats = derivatives(gas, kind, held, np.append(cell[2:], cell[0]), sources)
+    gross = np.zeros(gas.n_species)
+    if reacts(gas):
+        progress = abs(gas.forward_rates_of_progress) + abs(gas.reverse_rates_of_progress)
+        gross = (gas.product_stoich_coeffs + gas.reactant_stoich_coeffs) @ progress / gas.density
+    sizes = np.append(gross * gas.molecular_weights, gross @ abs(heats))
+    return np.column_stack([rates, np.maximum(sizes, abs(rates))])
+
+
+def differences(gas, kind, cell):
+    held = held_value(gas, kind, cell)
+    y = np.append(cell[2:], cell[0])
+    columns = []
+    # Rates vary with 1 / T, so the best relative step of T grows with T.
+    for j, share in enumerate([1e-4] * gas.n_species + [1e-7 * cell[0]]):
+        step = share * y * (np.arange(len(y)) == j)
+        rates = [derivatives(gas, kind, held, y + times * step)[0] for times in (-2, -1, 1, 2)]
+        columns.append((8 * (rates[2] - rates[1]) - (rates[3] - rates[0])) / (12 * share))
+    return np.transpose(columns)
+
+
+def save(stem, suffix, tables):
+    np.savetxt(f"{stem}.{suffix}", np.concatenate(tables), fmt="%.17g")
+
+
+def write_case(stem, gas, cells):
+    lines = ["kinetics-mechanism 2", *mechanism_text.mechanism_lines(gas), f"cells {len(cells)}"]
+    np.savetxt(f"{stem}.case", cells, fmt="%.17g", header="\n".join(lines), comments="")
 
 
 def write_rates(stem, gas, cells):
-    changes = gas.product_stoich_coeffs + gas.reactant_stoich_coeffs
-    pairs = []
-    for row in cells.table:
-        gas.TDY = row[0], row[1], row[2:]
-        net = gas.net_production_rates
-        gross = changes @ (abs(gas.forward_rates_of_progress) + abs(gas.reverse_rates_of_progress))
-        to_mass = gas.molecular_weights / gas.density
-        to_heating = -gas.partial_molar_int_energies / (gas.density * gas.cv_mass)
-        pairs += zip(net * to_mass, gross * to_mass, strict=True)
-        pairs.append((net @ to_heating, gross @ abs(to_heating)))
-    case_file.write_case(stem.with_suffix(".case"), gas, cells, TIME_STEP)
-    np.savetxt(stem.with_suffix(".rates"), pairs, fmt="%.17g")
+    write_case(stem, gas, cells)
+    for kind in KINDS:
+        tables = [rates_and_sizes(gas, kind, held_value(gas, kind, c), c) for c in cells]
+        save(stem, f"{kind}.rates", tables)
+
+
+def write_rates_and_jacobians(stem, gas, cells):
+    write_rates(stem, gas, cells)
+    for kind in KINDS:
+        save(stem, f"{kind}.jacobian", [differences(gas, kind, c) for c in cells if c.all()])
+
+
+def write_sources(stem, gas, cells, time=1e-4):
+    """NAME.sources holds the time, and then each cell's sources of species and energy."""
+    sources = np.random.default_rng(2).uniform(-1, 2, (len(cells), gas.n_species + 1))
+    sources *= np.outer(cells[:, 1], [1e3] * gas.n_species + [1e10])
+    write_case(stem, gas, cells)
+    save(stem, "sources", [[time], sources.ravel()])
+    for kind in KINDS:
+        tables = []
+        for cell, given in zip(cells, sources, strict=True):
+            held = held_value(gas, kind, cell) + (kind == "volume") * time * given[:-1].sum()
+            tables.append(rates_and_sizes(gas, kind, held, cell, given))
+        save(stem, f"{kind}.rates", tables)
 
 
 def with_reactions(gas, reactions):
@@ -65,36 +145,67 @@ def with_reactions(gas, reactions):
 
 def write_sparse_jacobian(stem):
     """d(dY/dt)/dY for GRI-Mech less its named third bodies, with collider concentrations fixed."""
-    gas = mechanism.load("gri30.yaml")
+    gas = load("gri30.yaml")
     kept = [r for r in gas.reactions() if r.third_body is None or r.third_body.name == "M"]
     gas = with_reactions(gas, kept)
-    cell = random_cells(gas, 7).select([6])
-    gas.TDY = cell.temperature[0], cell.density[0], cell.mass_fractions[0]
+    cell = random_cells(gas, 7)[6]
+    write_case(stem, gas, [cell])
+    held_value(gas, "volume", cell)
     gas.derivative_settings = {"skip-third-bodies": True, "skip-falloff": True}
     weights = gas.molecular_weights
-    case_file.write_case(stem.with_suffix(".case"), gas, cell, TIME_STEP)
-    by_mass = gas.net_production_rates_ddCi * np.outer(weights, 1 / weights)
-    np.savetxt(stem.with_suffix(".jacobian"), by_mass, fmt="%.17g")
+    save(stem, "jacobian", [gas.net_production_rates_ddCi * np.outer(weights, 1 / weights)])
 
 
 def write_rate_types(folder):
-    gas = mechanism.load(str(Path(__file__).with_name("data") / "rate_types.yaml"))
-    cells = random_cells(gas, 13)
-    write_rates(folder / "rate_types", gas, cells)
+    gas = load(DATA / "rate_types.yaml")
+    cells = random_cells(gas, 9)
+    # Cantera goes on using up a reactant of order zero that is absent, and we do not.
+    hydrogen = 2 + gas.species_index("H2")
+    cells[:, hydrogen] = np.maximum(cells[:, hydrogen], 1e-3)
+    write_rates_and_jacobians(folder / "rate_types", gas, cells)
+    write_sources(folder / "sources", gas, cells)
     for number, reaction in enumerate(gas.reactions(), start=1):
-        write_rates(folder / f"reaction_{number}", with_reactions(gas, [reaction]), cells)
+        alone = with_reactions(gas, [reaction])
+        write_rates_and_jacobians(folder / f"reaction_{number}", alone, cells)
+    for index in range(gas.n_reactions):
+        gas.set_multiplier(index % 4 / 2, index)
+    write_rates(folder / "multipliers", gas, cells)
+
+
+def shipped_phases():
+    """The file and the name of each ideal-gas phase."""
+    for file in sorted((Path(ct.__file__).parent / "data").rglob("*.yaml")):
+        pattern = r"^ *- name: (\S+)\n(?: +\S.*\n)*? +thermo: ideal-gas$"
+        for name in re.findall(pattern, file.read_text(encoding="utf-8"), re.MULTILINE):
+            yield file, name
+
+
+def write_shipped(folder):
+    names = []
+    for file, phase in shipped_phases():
+        try:
+            gas = load(file, phase)
+        except InputError as error:
+            print(f"{file.name}: {error}")
+            continue
+        names.append(f"{file.stem}.{phase}")
+        # Cantera's own equilibrium constants of ions overflow in colder gas.
+        coldest = 500 if any(gas.charges) else 200
+        write_rates(folder / names[-1], gas, random_cells(gas, 5, coldest))
+    (folder / "shipped.names").write_text("\n".join([str(len(names)), *names, ""]))
 
 
 def main(folder):
     folder.mkdir(parents=True, exist_ok=True)
-    for name, (file, phase, fuel, count) in IGNITIONS.items():
-        gas = mechanism.load(file, phase)
-        write_rates(folder / name, gas, reference.ignition_cells(gas, fuel, count))
-        write_rates(folder / f"{name}_random", gas, random_cells(gas, 7))
-    for name, file in RATES_ONLY.items():
-        gas = mechanism.load(file)
-        write_rates(folder / name, gas, random_cells(gas, 5))
+    ct.suppress_thermo_warnings()
+    warnings.simplefilter("ignore", UserWarning)
+    write_shipped(folder)
     write_rate_types(folder)
+    gas = load(DATA / "nasa9.yaml")
+    write_rates_and_jacobians(folder / "nasa9", gas, random_cells(gas, 8, 500, 19000))
+    gas = load("gri30.yaml")
+    write_rates_and_jacobians(folder / "gri30", gas, random_cells(gas, 2, 900, 2500))
+    write_rates(folder / "gri30_ignition", gas, ignition_cells(gas, "CH4", 32))
     write_sparse_jacobian(folder / "open_third_bodies")
 
 

@@ -20,16 +20,17 @@ static void check_pattern(const kin_model* model) {
   }
 }
 
-static void evaluate(const kin_case* loaded, kin_jacobian_kind kind) {
+static void evaluate(const kin_case* loaded, kin_reactor reactor) {
   kin_model model;
-  if (kin_model_build(&model, &loaded->mechanism, kind)) {
+  if (kin_model_build(&model, &loaded->mechanism, reactor)) {
     check_pattern(&model);
     const kin_cells last = kin_cells_slice(&loaded->cells, loaded->cells.count - 1, 1);
     kin_evaluator* evaluator = kin_host_evaluator(&model);
     sunrealtype* result = calloc(model.entries, sizeof *result);
     assert(evaluator && result);
-    const bool ok = evaluator->rhs(evaluator, 1, last.densities, last.states, result) &&
-                    evaluator->jacobian(evaluator, 1, last.densities, last.states, result);
+    const kin_call call = {
+        .count = 1, .held = last.densities, .states = last.states, .result = result};
+    const bool ok = evaluator->rhs(evaluator, &call) && evaluator->jacobian(evaluator, &call);
     assert(ok);
     free(result);
     evaluator->destroy(evaluator);
@@ -42,8 +43,8 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (!file) return 0;
   kin_case loaded;
   if (kin_case_read_stream(&loaded, file, "input")) {
-    evaluate(&loaded, KIN_JACOBIAN_SPARSE);
-    evaluate(&loaded, KIN_JACOBIAN_EXACT);
+    evaluate(&loaded, (kin_reactor){0});
+    evaluate(&loaded, (kin_reactor){.constant_pressure = true, .exact_jacobian = true});
   }
   kin_case_free(&loaded);
   fclose(file);

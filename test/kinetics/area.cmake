@@ -1,5 +1,5 @@
-set(tests kinetics.full_batch_gpu.cuda)
-foreach(name ignition)
+set(tests kinetics.full_batch_gpu.cuda kinetics.stream_gpu.cuda)
+foreach(name arrays failures ignition reactors)
   list(APPEND tests kinetics.${name}.host kinetics.${name}.cuda)
 endforeach()
 if(NOT SMC_DOUBLE_PRECISION)
@@ -21,7 +21,7 @@ set_tests_properties(
   ${tests}
   PROPERTIES FIXTURES_REQUIRED kinetics_references
              ENVIRONMENT "KINETICS_DATA=${CMAKE_CURRENT_LIST_DIR}/data;KINETICS_REFERENCES=${references}")
-# Too long for a sanitizer; kinetics.rates launches as many cells there.
+# Too long for a sanitizer; chemistry.rates launches as many cells there.
 set_property(TEST kinetics.full_batch_gpu.cuda APPEND PROPERTY LABELS unsanitized)
 
 find_program(CANTERA_PYTHON python HINTS ${SUNDIALS_ROOT}/bin NO_DEFAULT_PATH)

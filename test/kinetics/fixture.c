@@ -7,78 +7,103 @@
 #include "result_file.h"
 #include "support/test.h"
 
-const char* fixture_path(const fixture* self, const char* suffix) {
+static const char* path_of(const fixture* self, const char* suffix) {
   static char path[sizeof self->stem + 16];
   snprintf(path, sizeof path, "%s%s", self->stem, suffix);
   return path;
 }
 
-void fixture_open(fixture* self, const char* folder, const char* name, kin_jacobian_kind kind) {
+void fixture_open(fixture* self, const char* folder, const char* name, int integrator) {
   const char* location = getenv(folder);
   if (!location || access(location, F_OK) != 0) test_skip("no references; see docs/kinetics.md");
   snprintf(self->stem, sizeof self->stem, "%s/%s", location, name);
-  CHECK(kin_case_read(&self->loaded, fixture_path(self, ".case")));
-  CHECK(kin_model_build(&self->model, &self->loaded.mechanism, kind));
-  self->evaluator = (test_on_gpu() ? kin_cuda_evaluator : kin_host_evaluator)(&self->model);
-  CHECK(self->evaluator);
+  const kin_case* loaded = &self->loaded;
+  CHECK_MSG(kin_case_read(&self->loaded, path_of(self, ".case")), "%s", SUNKinetics_LastError());
+  self->mechanism = SUNKineticsMechanism_Load(path_of(self, ".case"));
+  SUNKinetics reactors = SUNKinetics_Create(
+      self->mechanism, test_on_gpu() ? SUNKINETICS_BACKEND_CUDA : SUNKINETICS_BACKEND_HOST);
+  CHECK_MSG(reactors, "%s", SUNKinetics_LastError());
+  self->reactors = reactors;
+  CHECK_OK(SUNKinetics_SetIntegrator(reactors, integrator));
+  CHECK_OK(SUNKinetics_SetReactor(reactors, loaded->constant_pressure, loaded->isothermal));
+  CHECK_OK(SUNKinetics_SetSources(reactors, loaded->species_sources, loaded->energy_sources));
+  CHECK_OK(SUNKinetics_SetTimeSteps(reactors, loaded->time_steps));
+  CHECK_OK(SUNKinetics_SetMask(reactors, loaded->mask));
+  CHECK_OK(SUNKinetics_SetStrides(reactors, SUNKINETICS_TEMPERATURES, loaded->cells.unknowns, 0));
+  CHECK_OK(SUNKinetics_SetStrides(reactors, SUNKINETICS_MASS_FRACTIONS, loaded->cells.unknowns, 1));
 }
 
 void fixture_close(fixture* self) {
-  self->evaluator->destroy(self->evaluator);
-  kin_model_free(&self->model);
+  SUNKineticsMechanism_Destroy(self->mechanism);
+  SUNKinetics_Destroy(self->reactors);
   kin_case_free(&self->loaded);
 }
 
-static sunrealtype* uploaded(const sunrealtype* host, size_t count) {
-  sunrealtype* memory = test_alloc(count * sizeof *memory);
-  test_upload(memory, host, count * sizeof *memory);
+void* uploaded(const void* host, size_t bytes) {
+  void* memory = test_alloc(bytes);
+  test_upload(memory, host, bytes);
   return memory;
 }
 
-/* The result starts as NaN, so that an entry left unwritten shows. */
-static sunrealtype* evaluate(const fixture* self, kin_evaluate function, const kin_cells* cells,
-                             int width) {
-  const size_t count = (size_t)cells->count * width;
-  sunrealtype* host = malloc(count * sizeof *host);
-  CHECK(host);
-  memset(host, 0xff, count * sizeof *host);
-  sunrealtype* densities = uploaded(cells->densities, cells->count);
-  sunrealtype* states = uploaded(cells->states, (size_t)cells->count * cells->unknowns);
-  sunrealtype* result = uploaded(host, count);
-  CHECK(function(self->evaluator, cells->count, densities, states, result));
-  test_download(host, result, count * sizeof *host);
+int fixture_advance(const fixture* self, const kin_cells* cells) {
+  const size_t bytes = cells->count * sizeof(double);
+  double* densities = uploaded(cells->densities, bytes);
+  double* states = uploaded(cells->states, bytes * cells->unknowns);
+  const int code = SUNKinetics_Advance(self->reactors, cells->count, self->loaded.time_step,
+                                       states + cells->unknowns - 1, densities, states);
+  test_download(cells->densities, densities, bytes);
+  test_download(cells->states, states, bytes * cells->unknowns);
   test_free(densities);
   test_free(states);
-  test_free(result);
-  return host;
+  return code;
 }
 
-sunrealtype* fixture_rhs(const fixture* self, const kin_cells* cells) {
-  return evaluate(self, self->evaluator->rhs, cells, self->model.unknowns);
-}
-
-sunrealtype* fixture_jacobian(const fixture* self, const kin_cells* cells) {
-  return evaluate(self, self->evaluator->jacobian, cells, self->model.entries);
-}
-
-void fixture_check_step(const char* folder, const char* name, kin_jacobian_kind kind,
-                        kin_settings settings, int copies) {
-  fixture f;
-  fixture_open(&f, folder, name, kind);
-  kin_cells expected;
+kin_cells fixture_cells(const fixture* self) {
   kin_cells cells;
-  CHECK(kin_result_read(&expected, fixture_path(&f, ".result"), f.model.mechanism.species_count));
-  CHECK(kin_cells_spread(&cells, &f.loaded.cells, copies * expected.count));
+  CHECK(kin_cells_spread(&cells, &self->loaded.cells, self->loaded.cells.count));
+  return cells;
+}
+
+kin_cells fixture_expected(const fixture* self) {
+  kin_cells cells;
+  CHECK(kin_result_read(&cells, path_of(self, ".result"), self->loaded.mechanism.species_count));
+  return cells;
+}
+
+void fixture_check_step(const fixture* self, int copies) {
+  kin_cells expected = fixture_expected(self);
+  kin_cells cells;
+  CHECK(kin_cells_spread(&cells, &self->loaded.cells, copies * expected.count));
   CHECK(!kin_deviation_acceptable(kin_cells_deviation(&cells, &expected)));
 
-  long counters[KIN_COUNTERS] = {0};
-  CHECK(kin_advance(f.evaluator, &settings, f.loaded.time_step, &cells, counters));
+  CHECK_MSG(fixture_advance(self, &cells) == 0, "%s: %s", self->stem, SUNKinetics_LastError());
   const kin_deviation deviation = kin_cells_deviation(&cells, &expected);
-  printf("%s, %d cells: %ld steps, within %.2g K and %.2g\n", name, cells.count,
-         counters[KIN_STEPS], deviation.temperature, deviation.mass_fraction);
+  printf("%s, %d cells: %lld steps, within %.2g K and %.2g\n", strrchr(self->stem, '/') + 1,
+         cells.count, (long long)SUNKinetics_GetCount(self->reactors, SUNKINETICS_STEPS),
+         deviation.temperature, deviation.mass_fraction);
   CHECK(deviation.temperature <= 0.5);
   CHECK(deviation.mass_fraction <= 1e-4);
+  for (int cell = 0; cell < expected.count; cell++)
+    CHECK_RELATIVE(cells.densities[(size_t)cell * copies], expected.densities[cell], 3e-4);
+  for (size_t i = 0; i < (size_t)cells.count * cells.unknowns; i++) CHECK(cells.states[i] >= 0);
   kin_cells_free(&cells);
   kin_cells_free(&expected);
-  fixture_close(&f);
+}
+
+void fixture_check_case(const char* folder, const char* name) {
+  FOR_EACH_INTEGRATOR(integrator) {
+    fixture f;
+    fixture_open(&f, folder, name, integrator);
+    fixture_check_step(&f, 1);
+    fixture_close(&f);
+  }
+}
+
+/* Compares bits, so that a NaN equals itself. */
+bool same_cell(const kin_cells* a, const kin_cells* b, int cell) {
+  const kin_cells left = kin_cells_slice(a, cell, 1);
+  const kin_cells right = kin_cells_slice(b, cell, 1);
+  return memcmp((const char*)left.densities, (const char*)right.densities, sizeof(double)) == 0 &&
+         memcmp((const char*)left.states, (const char*)right.states,
+                a->unknowns * sizeof(double)) == 0;
 }

@@ -1,15 +1,16 @@
-/* A case file, loaded and ready for evaluation on the back end under test. */
+/* A case file, and reactors for it on the back end under test. */
 #ifndef TEST_KINETICS_FIXTURE_H
 #define TEST_KINETICS_FIXTURE_H
 
-#include "advance.h"
+#include <sunkinetics/sunkinetics.h>
+
 #include "case_file.h"
 
 typedef struct {
   char stem[4096];
   kin_case loaded;
-  kin_model model;
-  kin_evaluator* evaluator;
+  SUNKineticsMechanism mechanism;
+  SUNKinetics reactors;
 } fixture;
 
 /* $KINETICS_DATA holds the files kept with the tests, and $KINETICS_REFERENCES those that
@@ -17,19 +18,30 @@ typedef struct {
 #define KEPT "KINETICS_DATA"
 #define GENERATED "KINETICS_REFERENCES"
 
-void fixture_open(fixture* self, const char* folder, const char* name, kin_jacobian_kind kind);
+#define FOR_EACH_INTEGRATOR(name)                                                                  \
+  for (int name = SUNKINETICS_BDF; name <= SUNKINETICS_CVODE; name++)
+
+/* The reactors get all that the case sets, and the strides of kin_cells. */
+void fixture_open(fixture* self, const char* folder, const char* name, int integrator);
 void fixture_close(fixture* self);
 
-/* The path of a file beside the case file; valid until the next call. */
-const char* fixture_path(const fixture* self, const char* suffix);
+/* Advances host cells by the case's time step, in the back end's memory. Returns the code. */
+int fixture_advance(const fixture* self, const kin_cells* cells);
 
-/* Host arrays, for the caller to free. */
-sunrealtype* fixture_rhs(const fixture* self, const kin_cells* cells);
-sunrealtype* fixture_jacobian(const fixture* self, const kin_cells* cells);
+/* A copy of the case's cells, and Cantera's result for them. The caller frees both. */
+kin_cells fixture_cells(const fixture* self);
+kin_cells fixture_expected(const fixture* self);
 
-/* Advances `copies` times the case's cells in one batch, the others lying between those, and
- * compares with Cantera's result. */
-void fixture_check_step(const char* folder, const char* name, kin_jacobian_kind kind,
-                        kin_settings settings, int copies);
+/* Advances `copies` times the case's cells, the others lying between those, and compares with
+ * Cantera's result. */
+void fixture_check_step(const fixture* self, int copies);
+
+/* The same for a case as it is, under each integrator. */
+void fixture_check_case(const char* folder, const char* name);
+
+bool same_cell(const kin_cells* a, const kin_cells* b, int cell);
+
+/* An array in the back end's memory, for test_free. */
+void* uploaded(const void* host, size_t bytes);
 
 #endif

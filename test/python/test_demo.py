@@ -90,6 +90,6 @@ def test_one_failing_rank_stops_all_and_keeps_the_output(run, mpi, tmp_path, cap
     (tmp_path / "in.csv").write_text(STATES + "1e30,1e6,0.3,0.15,0.55\n")
     (tmp_path / "out.csv").write_text("earlier")
     assert run("--ranks", "2") == 1
-    assert "rank 1 of 2 failed, so all ranks stop" in capfd.readouterr().err
+    assert "cells failed, counting from 1" in capfd.readouterr().err
     assert (tmp_path / "out.csv").read_text() == "earlier"
     assert sorted(path.name for path in tmp_path.rglob("*.*")) == ["in.csv", "last.case", "out.csv"]

@@ -1,11 +1,11 @@
-"""What the kinetics program cannot evaluate is refused by name."""
+"""What the kinetics library cannot evaluate is refused by name."""
 
 import re
 
 import pytest
 from sunmatrix_cusparse.cells import InputError
 
-from sunmatrix_cusparse import mechanism
+from sunmatrix_cusparse import mechanism, mechanism_text
 
 PHASE = """
 phases:
@@ -13,16 +13,13 @@ phases:
 reactions:
 - {equation: O + H2 <=> H + OH, rate-constant: [1, 0, 0]}
 """
-LIMITS = "low-P-rate-constant: [1, 0, 0], high-P-rate-constant: [1, 0, 0]"
 UNSUPPORTED = {
-    "Chebyshev": "equation: H + HO2 <=> 2 OH, type: Chebyshev, temperature-range: [300, 3000], "
-    "pressure-range: [1e3, 1e7], data: [[1, 0], [0, 1]]",
     "Blowers-Masel": "equation: H + HO2 <=> 2 OH, type: Blowers-Masel, "
     "rate-constant: {A: 1, b: 0, Ea0: 1e7, w: 1e9}",
-    "falloff-Tsang": f"equation: 2 OH (+M) <=> H2O2 (+M), type: falloff, {LIMITS}, "
-    "Tsang: {A: 0.9, B: -1e-4}",
-    "chemically-activated-Lindemann": "equation: H + HO2 (+M) <=> 2 OH (+M), "
-    f"type: chemically-activated, {LIMITS}",
+    "two-temperature-plasma": "equation: H + HO2 => 2 OH, type: two-temperature-plasma, "
+    "rate-constant: {A: 1, b: 0, Ea-gas: 0, Ea-electron: 0}",
+    "three-body-linear-Burke": "equation: H + O2 + M <=> HO2 + M, type: linear-Burke, colliders: "
+    "[{name: M, type: pressure-dependent-Arrhenius, rate-constants: [{P: 1, A: 1, b: 0, Ea: 0}]}]",
 }
 
 
@@ -37,9 +34,8 @@ def test_rate_types(tmp_path, name):
 @pytest.mark.parametrize(
     ("file", "phase", "message"),
     [
-        ("airNASA9.yaml", "", "has NASA9 thermodynamics"),
+        ("example_data/oxygen-plasma-itikawa.yaml", "", "'plasma'"),
         ("nDodecane_Reitz.yaml", "nDodecane_RK", "'Redlich-Kwong'"),
-        ("example_data/ammonia-CO-H2-Alzueta-2023.yaml", "linear-Burke", "-linear-Burke'"),
         ("h2o2.yaml", "no-such-phase", "no-such-phase"),
         ("no-such-file.yaml", "", "no-such-file.yaml"),
     ],
@@ -47,3 +43,20 @@ def test_rate_types(tmp_path, name):
 def test_phases_and_species(file, phase, message):
     with pytest.raises(InputError, match=re.escape(message)):
         mechanism.load(file, phase)
+
+
+def test_thermodynamic_models(tmp_path):
+    path = tmp_path / "mechanism.yaml"
+    path.write_text(
+        "phases: [{name: gas, thermo: ideal-gas}]\n"
+        "species: [{name: AR, composition: {Ar: 1}, thermo: {model: constant-cp, cp0: 2e4}}]\n"
+    )
+    with pytest.raises(InputError, match="species 'AR' has constant-cp thermodynamics"):
+        mechanism.load(str(path))
+
+
+def test_a_negative_multiplier():
+    gas = mechanism.load("h2o2.yaml")
+    gas.set_multiplier(-1, 2)
+    with pytest.raises(InputError, match=r"reaction 3, H2 \+ O <=> H \+ OH, has the multiplier -1"):
+        list(mechanism_text.mechanism_lines(gas))

@@ -1,180 +1,221 @@
-/* The GPU evaluator: a thread block takes one tile at a time (see tile.h). */
+/* The GPU evaluator: a thread block takes one tile at a time (see tile.h). Many cells get wide
+ * tiles, which load each parameter least often. A few cells get narrow tiles, with a worker for
+ * each reaction, which finish soonest. The kernel is the same, so the results are too. */
 #include <algorithm>
 #include <cuda_runtime.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "chemistry/evaluator.h"
 #include "chemistry/jacobian.h"
+#include "chemistry/rates.h"
 #include "io/support.h"
 
 namespace {
 
-constexpr int max_threads = 1024;
-constexpr int max_arrays = 16;
-constexpr size_t weight_threads = 256;
-constexpr size_t weights_per_thread = 4;
+constexpr int warp_size = 32;
+constexpr int most_threads = 512;
+#ifndef KIN_RHS_REGISTERS
+#define KIN_RHS_REGISTERS 80
+#endif
+#ifndef KIN_JACOBIAN_REGISTERS
+#define KIN_JACOBIAN_REGISTERS 128
+#endif
+constexpr int rhs_registers = KIN_RHS_REGISTERS;
+constexpr int jacobian_registers = KIN_JACOBIAN_REGISTERS;
+constexpr size_t array_alignment = 16;
 
-using tile_kernel = void (*)(kin_model, int, int, int, int, double*, const sunrealtype*,
-                             const sunrealtype*, sunrealtype*);
+struct tile_shape {
+  int log_lanes;
+  size_t table_bytes;
+  char* global_tables; /* one for each block, if a table does not fit on chip */
+};
 
+using tile_kernel = void (*)(kin_model, kin_call, tile_shape);
+
+/* The launch for many cells. */
 struct launch_plan {
   tile_kernel kernel;
-  int lanes, pitch, threads;
-  int resident_blocks;
-  int table_size;        /* in doubles */
-  size_t shared_bytes;   /* zero if the table does not fit on chip, */
-  double* global_tables; /* in which case each resident block has one of these */
+  int rows, log_lanes, threads;
+  char* global_tables;
 };
 
 struct cuda_evaluator {
   kin_evaluator base;
   kin_model on_device;
+  char* arrays; /* all those of on_device */
+  int multiprocessors;
   launch_plan rhs, jacobian;
-  void* arrays[max_arrays];
-  int array_count;
 };
 
 template <bool Jacobian, bool OnChip>
-__global__ void __launch_bounds__(max_threads)
-    evaluate_tiles(const __grid_constant__ kin_model model, int cells, int lanes, int pitch,
-                   int table_size, double* global_tables, const sunrealtype* densities,
-                   const sunrealtype* states, sunrealtype* result) {
-  extern __shared__ double shared_table[];
+__global__ void __maxnreg__(Jacobian ? jacobian_registers : rhs_registers)
+    evaluate_tiles(const __grid_constant__ kin_model model, const __grid_constant__ kin_call call,
+                   const tile_shape shape) {
+  extern __shared__ kin_real shared_table[];
+  const int lanes = 1 << shape.log_lanes;
+  const int lane = int(threadIdx.x) & (lanes - 1);
   kin_tile tile;
-  tile.table = OnChip ? shared_table : global_tables + size_t(blockIdx.x) * table_size;
-  tile.pitch = pitch;
-  tile.lanes = lanes;
-  tile.lane = int(threadIdx.x) % lanes;
-  tile.workers = int(blockDim.x) / lanes;
-  tile.worker = int(threadIdx.x) / lanes;
-  for (int first = int(blockIdx.x) * lanes; first < cells; first += int(gridDim.x) * lanes) {
-    tile.first_cell = first;
-    tile.cells = min(lanes, cells - first);
+  tile.table = OnChip ? reinterpret_cast<char*>(shared_table)
+                      : shape.global_tables + blockIdx.x * shape.table_bytes;
+  tile.table += lane * sizeof(kin_real);
+  tile.pitch = lanes * int(sizeof(kin_real));
+  tile.worker = int(threadIdx.x) >> shape.log_lanes;
+  tile.workers = int(blockDim.x) >> shape.log_lanes;
+  tile.warp_workers = warp_size >> shape.log_lanes;
+  const unsigned cells = lanes * KIN_WIDTH;
+  for (unsigned first = blockIdx.x * cells; first < unsigned(call.count);
+       first += gridDim.x * cells) {
+    tile.turn = 0;
+    kin_place_lane(&tile, int(first) + lane * KIN_WIDTH, call.count);
     if (Jacobian) {
-      kin_jacobian_tile(&model, tile, densities, states, result);
+      kin_jacobian_tile(&model, &tile, &call);
     } else {
-      kin_rhs_tile(&model, tile, densities, states, result);
+      kin_rhs_tile(&model, &tile, &call);
     }
+    if (OnChip) break; /* each tile has a block of its own */
     __syncthreads();
   }
-}
-
-/* A thread takes weights_per_thread entries, a block's width apart, and loads them all first. */
-__global__ void fill_error_weights(size_t count, double relative, double absolute,
-                                   const sunrealtype* states, sunrealtype* weights) {
-  const size_t first = size_t(blockIdx.x) * weight_threads * weights_per_thread + threadIdx.x;
-  double sizes[weights_per_thread];
-  for (size_t i = 0; i < weights_per_thread; i++)
-    sizes[i] = fabs(states[min(first + i * weight_threads, count - 1)]);
-  for (size_t i = 0; i < weights_per_thread; i++)
-    if (first + i * weight_threads < count)
-      weights[first + i * weight_threads] = 1 / (relative * sizes[i] + absolute);
 }
 
 bool succeeded(cudaError_t status, const char* action) {
   return status == cudaSuccess || kin_fail("cannot %s: %s", action, cudaGetErrorString(status));
 }
 
-bool allocate(cuda_evaluator* self, void** array, size_t bytes) {
-  if (!succeeded(cudaMalloc(array, bytes), "allocate GPU memory")) return false;
-  self->arrays[self->array_count++] = *array;
-  return true;
+bool allocate(char*& array, size_t bytes) {
+  return succeeded(cudaMalloc(&array, bytes), "allocate GPU memory");
 }
 
-/* Replaces a host array by a copy on the device. */
-template <typename Item> bool upload(cuda_evaluator* self, Item*& array, int count) {
-  const Item* source = array;
-  const size_t bytes = size_t(count) * sizeof(Item);
-  array = nullptr;
-  return count == 0 || (allocate(self, reinterpret_cast<void**>(&array), bytes) &&
-                        succeeded(cudaMemcpy(array, source, bytes, cudaMemcpyHostToDevice),
-                                  "copy the mechanism to the GPU"));
-}
-
-bool upload_sums(cuda_evaluator* self, kin_sums& sums) {
-  return upload(self, sums.starts, sums.count + 1) && upload(self, sums.terms, sums.term_count);
-}
-
-bool upload_model(cuda_evaluator* self) {
-  kin_model& model = self->on_device;
-  kin_mechanism& mechanism = model.mechanism;
-  model.row_starts = model.columns = nullptr;
-  return upload(self, mechanism.species, mechanism.species_count) &&
-         upload(self, mechanism.reactions, mechanism.reaction_count) &&
-         upload(self, mechanism.participants, mechanism.participant_count) &&
-         upload(self, mechanism.pressure_laws, mechanism.pressure_law_count) &&
-         upload(self, mechanism.colliders, mechanism.collider_count) &&
-         upload(self, mechanism.plog_terms, mechanism.plog_term_count) &&
-         upload(self, model.busiest_species, mechanism.species_count) &&
-         upload_sums(self, model.production) && upload_sums(self, model.species_entries) &&
-         upload_sums(self, model.heat_columns);
-}
-
-/* An odd pitch spreads one lane's rows over the banks while states are transposed. */
-int pitch_for(int lanes) {
-  return lanes >= 16 ? lanes + 1 : lanes;
-}
-
-/* Takes the widest tile of which a multiprocessor holds two, so that one computes while the other
- * waits at a barrier. Below eight lanes a warp's workers diverge too much for that to pay. The
- * tiles that a multiprocessor holds share all the threads that its registers allow. */
-template <bool Jacobian>
-bool plan_launch(cuda_evaluator* self, launch_plan& plan, int rows, const cudaDeviceProp& device) {
-  const auto bytes_for = [rows](int lanes) { return sizeof(double) * rows * pitch_for(lanes); };
-  const auto tiles_held = [&](int lanes) {
-    return int(device.sharedMemPerMultiprocessor /
-               (bytes_for(lanes) + device.reservedSharedMemPerBlock));
+/* Calls visit(array, count) for each array that the kernels read. */
+template <typename Visit> void visit_arrays(kin_model& model, Visit visit) {
+  const auto visit_sums = [&](kin_sums& sums) {
+    visit(sums.sums, sums.count + 1);
+    visit(sums.pairs, sums.pair_count);
+    visit(sums.cofactors, sums.cofactors ? 2 * sums.pair_count : 0);
   };
-  plan.lanes = 32;
-  while (plan.lanes > 1 && tiles_held(plan.lanes) < (plan.lanes > 8 ? 2 : 1)) plan.lanes /= 2;
-  const bool on_chip = bytes_for(plan.lanes) <= device.sharedMemPerBlockOptin;
-  if (!on_chip) plan.lanes = 4; /* one memory sector per row */
-  const int tiles = on_chip ? std::clamp(tiles_held(plan.lanes), 1, 8) : 1;
-  plan.kernel = on_chip ? evaluate_tiles<Jacobian, true> : evaluate_tiles<Jacobian, false>;
-  plan.pitch = pitch_for(plan.lanes);
-  plan.threads = max_threads / tiles / 32 * 32;
-  plan.resident_blocks = tiles * device.multiProcessorCount;
-  plan.table_size = rows * plan.pitch;
-  if (!on_chip)
-    return allocate(self, reinterpret_cast<void**>(&plan.global_tables),
-                    bytes_for(plan.lanes) * plan.resident_blocks);
-  plan.shared_bytes = bytes_for(plan.lanes);
+  kin_mechanism& mechanism = model.mechanism;
+  const kin_range last_laws = model.law_groups[KIN_LAW_GROUPS - 1];
+  visit(model.components, mechanism.species_count);
+  visit(model.polynomials, mechanism.fit_count);
+  visit(model.exponentials, model.exponential_count);
+  visit_sums(model.mixtures);
+  visit(model.law_tasks, last_laws.first + last_laws.count);
+  visit(mechanism.laws, mechanism.law_count);
+  visit(mechanism.levels, mechanism.level_count);
+  visit(mechanism.level_terms, mechanism.level_term_count);
+  visit(mechanism.coefficients, mechanism.coefficient_count);
+  visit(mechanism.partners, mechanism.partner_count);
+  visit(model.steps, mechanism.reaction_count);
+  visit_sums(model.production);
+  visit(model.details, mechanism.reaction_count);
+  visit(model.row_starts, model.unknowns + 1);
+  visit_sums(model.heat_columns);
+  visit_sums(model.species_entries);
+  visit(mechanism.participants, mechanism.participant_count);
+}
+
+size_t padded(size_t bytes) {
+  return (bytes + array_alignment - 1) / array_alignment * array_alignment;
+}
+
+/* Copies the arrays into one allocation. The copy is complete on return, for any stream. */
+bool upload_model(cuda_evaluator* self) {
+  size_t bytes = 0;
+  visit_arrays(self->on_device,
+               [&](auto*& array, int count) { bytes += padded(size_t(count) * sizeof *array); });
+  char* staged = static_cast<char*>(kin_allocate(bytes, 1));
+  bool ok = staged && allocate(self->arrays, bytes);
+  if (ok) {
+    size_t offset = 0;
+    visit_arrays(self->on_device, [&](auto*& array, int count) {
+      using pointer = std::remove_reference_t<decltype(array)>;
+      std::copy_n(array, count, reinterpret_cast<pointer>(staged + offset));
+      array = reinterpret_cast<pointer>(self->arrays + offset);
+      offset += padded(size_t(count) * sizeof *array);
+    });
+    const char* action = "copy the mechanism to the GPU";
+    ok = succeeded(cudaMemcpyAsync(self->arrays, staged, bytes, cudaMemcpyHostToDevice,
+                                   cudaStreamPerThread),
+                   action) &&
+         succeeded(cudaStreamSynchronize(cudaStreamPerThread), action);
+  }
+  free(staged);
+  return ok;
+}
+
+size_t table_bytes(int rows, int log_lanes) {
+  return (sizeof(kin_real) * rows) << log_lanes;
+}
+
+struct device_limits {
+  int multiprocessors, registers, shared, shared_per_block, reserved_per_block;
+};
+
+bool query_device(device_limits& limits) {
+  int device = 0;
+  const auto query = [&](int& value, cudaDeviceAttr attribute) {
+    return succeeded(cudaDeviceGetAttribute(&value, attribute, device), "query the GPU");
+  };
+  return succeeded(cudaGetDevice(&device), "find the GPU") &&
+         query(limits.multiprocessors, cudaDevAttrMultiProcessorCount) &&
+         query(limits.registers, cudaDevAttrMaxRegistersPerMultiprocessor) &&
+         query(limits.shared, cudaDevAttrMaxSharedMemoryPerMultiprocessor) &&
+         query(limits.shared_per_block, cudaDevAttrMaxSharedMemoryPerBlockOptin) &&
+         query(limits.reserved_per_block, cudaDevAttrReservedSharedMemoryPerBlock);
+}
+
+/* Takes the widest tile of which a multiprocessor holds several, so that one computes while another
+ * waits at a barrier. Those tiles share the threads that its registers allow. */
+template <bool Jacobian>
+bool plan_launch(launch_plan& plan, int rows, const device_limits& limits) {
+  const auto tiles_held = [&](int log_lanes) {
+    return int(limits.shared / (table_bytes(rows, log_lanes) + limits.reserved_per_block));
+  };
+  const int tiles_wanted[] = {1, 1, 1, 2, 3, 3};
+  plan.rows = rows;
+  plan.log_lanes = 5;
+  while (plan.log_lanes > 0 && tiles_held(plan.log_lanes) < tiles_wanted[plan.log_lanes])
+    plan.log_lanes--;
+  plan.threads = most_threads;
+  if (table_bytes(rows, plan.log_lanes) > size_t(limits.shared_per_block)) {
+    plan.kernel = evaluate_tiles<Jacobian, false>;
+    plan.log_lanes = 1; /* one memory sector per row */
+    return allocate(plan.global_tables, table_bytes(rows, plan.log_lanes) * limits.multiprocessors);
+  }
+  plan.kernel = evaluate_tiles<Jacobian, true>;
+  const int threads_held = limits.registers / (Jacobian ? jacobian_registers : rhs_registers);
+  while (plan.threads > 4 * warp_size && plan.threads * tiles_held(plan.log_lanes) > threads_held)
+    plan.threads /= 2;
   return succeeded(cudaFuncSetAttribute(plan.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                        int(device.sharedMemPerBlockOptin)),
+                                        limits.shared_per_block),
                    "reserve shared memory");
 }
 
-template <launch_plan cuda_evaluator::* Plan>
-bool launch(kin_evaluator* base, int cells, const sunrealtype* densities, const sunrealtype* states,
-            sunrealtype* result) {
-  const auto* self = reinterpret_cast<cuda_evaluator*>(base);
-  const launch_plan& plan = self->*Plan;
-  const int blocks = std::min((cells - 1) / plan.lanes + 1, plan.resident_blocks);
-  plan.kernel<<<blocks, plan.threads, plan.shared_bytes>>>(
-      self->on_device, cells, plan.lanes, plan.pitch, plan.table_size, plan.global_tables,
-      densities, states, result);
-  return succeeded(cudaGetLastError(), "launch a chemistry kernel");
+int tiles_for(int count, int log_lanes) {
+  return (count - 1) / (KIN_WIDTH << log_lanes) + 1;
 }
 
-bool error_weights(size_t count, double relative, double absolute, const sunrealtype* states,
-                   sunrealtype* weights) {
-  const auto blocks = unsigned((count - 1) / (weight_threads * weights_per_thread) + 1);
-  fill_error_weights<<<blocks, weight_threads>>>(count, relative, absolute, states, weights);
-  return succeeded(cudaGetLastError(), "launch the kernel for error weights");
+template <launch_plan cuda_evaluator::* Plan>
+bool launch(kin_evaluator* base, const kin_call* call) {
+  if (call->count < 1) return true;
+  const auto* self = reinterpret_cast<cuda_evaluator*>(base);
+  const launch_plan& plan = self->*Plan;
+  int log_lanes = plan.log_lanes;
+  while (log_lanes > 0 && tiles_for(call->count, log_lanes - 1) <= self->multiprocessors)
+    log_lanes--;
+  const tile_shape shape = {log_lanes, table_bytes(plan.rows, log_lanes), plan.global_tables};
+  const int tiles = tiles_for(call->count, log_lanes);
+  const int blocks = plan.global_tables ? std::min(tiles, self->multiprocessors) : tiles;
+  const int threads = tiles <= self->multiprocessors ? most_threads : plan.threads;
+  plan.kernel<<<blocks, threads, plan.global_tables ? 0 : shape.table_bytes,
+                static_cast<cudaStream_t>(call->stream)>>>(self->on_device, *call, shape);
+  return succeeded(cudaGetLastError(), "launch a chemistry kernel");
 }
 
 void destroy(kin_evaluator* base) {
   auto* self = reinterpret_cast<cuda_evaluator*>(base);
-  for (int i = 0; i < self->array_count; i++)
-    succeeded(cudaFree(self->arrays[i]), "free GPU memory");
+  for (char* array : {self->arrays, self->rhs.global_tables, self->jacobian.global_tables})
+    if (array) succeeded(cudaFree(array), "free GPU memory");
   free(self);
-}
-
-bool current_device(cudaDeviceProp& device) {
-  int index = 0;
-  return succeeded(cudaGetDevice(&index), "find the GPU") &&
-         succeeded(cudaGetDeviceProperties(&device, index), "query the GPU");
 }
 
 } // namespace
@@ -182,28 +223,16 @@ bool current_device(cudaDeviceProp& device) {
 kin_evaluator* kin_cuda_evaluator(const kin_model* model) {
   auto* self = static_cast<cuda_evaluator*>(kin_allocate(1, sizeof(cuda_evaluator)));
   if (!self) return nullptr;
-  self->base = {model,
-                SUNMEMTYPE_DEVICE,
-                launch<&cuda_evaluator::rhs>,
-                launch<&cuda_evaluator::jacobian>,
-                error_weights,
-                destroy};
+  self->base = {model, SUNMEMTYPE_DEVICE, launch<&cuda_evaluator::rhs>,
+                launch<&cuda_evaluator::jacobian>, destroy};
   self->on_device = *model;
-  cudaDeviceProp device;
-  if (current_device(device) && upload_model(self) &&
-      plan_launch<false>(self, self->rhs, model->rows.rhs_count, device) &&
-      plan_launch<true>(self, self->jacobian, model->rows.jacobian_count, device))
+  device_limits limits;
+  if (query_device(limits) && upload_model(self) &&
+      plan_launch<false>(self->rhs, model->rows.rhs_count, limits) &&
+      plan_launch<true>(self->jacobian, model->rows.jacobian_count, limits)) {
+    self->multiprocessors = limits.multiprocessors;
     return &self->base;
+  }
   destroy(&self->base);
   return nullptr;
-}
-
-bool kin_cuda_select(int index, char* description, size_t size) {
-  int count = 0;
-  cudaDeviceProp device;
-  if (!succeeded(cudaGetDeviceCount(&count), "find a GPU") ||
-      !succeeded(cudaSetDevice(index % count), "select a GPU") || !current_device(device))
-    return false;
-  snprintf(description, size, "GPU %d, %s", index % count, device.name);
-  return true;
 }

@@ -1,155 +1,252 @@
-/* The analytic Jacobian of the reactor equations for one tile, compiled as C and as CUDA. */
+/* The analytic Jacobian of the reactor equations for one tile. It leaves out the sources. */
 #ifndef KINETICS_JACOBIAN_H
 #define KINETICS_JACOBIAN_H
 
-#include "chemistry/rates.h"
+#include "chemistry/coefficients.h"
+#include "chemistry/mass_action.h"
 
-/* The derivative of a slot product by the concentration of one species. */
-KIN_INLINE double kin_slot_slope(kin_tile tile, int first_row, const int* slots, int species) {
-  const double a = *kin_row(tile, first_row + slots[0]);
-  const double b = *kin_row(tile, first_row + slots[1]);
-  const double c = *kin_row(tile, first_row + slots[2]);
-  return (slots[0] == species ? b * c : 0) + (slots[1] == species ? a * c : 0) +
-         (slots[2] == species ? a * b : 0);
-}
+/* What the derivatives of a step by T, by rho and by M are made of. */
+typedef struct {
+  kin_action action;                   /* divided by rho^2 */
+  kin_real energy;                     /* sum_k nu_k e_k */
+  double forward_order, reverse_order; /* summed over the species */
+  double new_molecules;                /* sum_k nu_k; it matters only if the step is reversible */
+} kin_step_state;
 
-/* The derivative of kin_drive by one participant's concentration. The other factors are multiplied
- * out, because dividing by a concentration fails at zero. */
-KIN_INLINE double kin_drive_slope(const kin_model* model, kin_tile tile,
-                                  const kin_reaction* reaction, int varied,
-                                  double inverse_equilibrium) {
-  if (reaction->compact) {
-    const int row = model->rows.concentration;
-    const int species = model->mechanism.participants[varied].species;
-    return kin_slot_slope(tile, row, reaction->reactants, species) -
-           inverse_equilibrium * kin_slot_slope(tile, row, reaction->products, species);
-  }
-  const kin_range participants = reaction->participants;
-  double forward = 1;
-  double reverse = 1;
-  for (int i = participants.first; i < participants.first + participants.count; i++) {
-    const kin_participant* p = &model->mechanism.participants[i];
-    const double c = *kin_row(tile, model->rows.concentration + p->species);
-    forward *= i == varied ? kin_power_slope(c, p->forward_order) : kin_power(c, p->forward_order);
-    reverse *= i == varied ? kin_power_slope(c, p->reverse_order) : kin_power(c, p->reverse_order);
-  }
-  return forward - inverse_equilibrium * reverse;
-}
-
-/* Fills the rows of reaction r. By van 't Hoff, d ln Kc / dT = (energy of reaction) / (R T^2). */
-KIN_INLINE void kin_differentiate_reaction(const kin_model* model, kin_tile tile, int r,
-                                           kin_temperature t, double volume) {
+/* By van 't Hoff, d ln Kc / dT = sum_k nu_k u_k / (R T^2). At constant pressure u = h - RT, and the
+ * density falls as 1 / T. */
+KIN_INLINE void kin_finish_step(const kin_model* model, const kin_tile* tile, int s,
+                                const kin_step_detail* detail, kin_coefficient k,
+                                kin_step_state state) {
   const kin_rows* rows = &model->rows;
-  const kin_reaction reaction = model->mechanism.reactions[r];
-  const kin_coefficient k = kin_forward_coefficient(model, tile, &reaction, t);
-  const kin_mass_action action = kin_mass_action_of(model, tile, &reaction);
-  const double backward = action.inverse_equilibrium * action.reverse;
-  const double drive = kin_drive(action);
+  const kin_real inverse = *kin_row(tile, KIN_INVERSE_TEMPERATURE);
+  const kin_real forward = state.action.forward;
+  const kin_real backward = state.action.backward;
+  const kin_real drive = forward - backward;
+  kin_real cooling = backward * (state.energy * inverse); /* times 1 / T */
+  if (model->reactor.constant_pressure) {
+    const kin_real by_density = kin_fma(k.order + (state.forward_order - 1), forward,
+                                        -(k.order + (state.reverse_order - 1)) * backward);
+    cooling = cooling - kin_fma(backward, state.new_molecules, by_density);
+    if (model->couples_density) *kin_row(tile, rows->by_density + s) = k.value * by_density;
+  }
+  *kin_row(tile, rows->progress + s) = k.value * drive;
+  *kin_row(tile, rows->step_energy + s) = state.energy;
+  *kin_row(tile, rows->by_temperature + s) = k.value * kin_fma(k.slope, drive, cooling * inverse);
+  for (int i = 0; i < detail->collider_rows.count; i++) {
+    kin_real* row = kin_row(tile, detail->collider_rows.first + i);
+    *row = *row * drive * *kin_row(tile, KIN_DENSITY);
+  }
+}
 
-  double energy = 0;
-  const kin_range range = reaction.participants;
+KIN_INLINE kin_coefficient kin_stored_coefficient(const kin_rows* rows, const kin_tile* tile,
+                                                  int s) {
+  const kin_coefficient k = {*kin_row(tile, rows->progress + s),
+                             *kin_row(tile, rows->by_temperature + s),
+                             *kin_row(tile, rows->step_energy + s), kin_all(0)};
+  return k;
+}
+
+KIN_INLINE kin_real kin_energy_of(const kin_model* model, const kin_tile* tile, kin_range range) {
+  kin_real energy = kin_all(0);
   for (int i = range.first; i < range.first + range.count; i++) {
     const kin_participant* p = &model->mechanism.participants[i];
-    energy += p->net_coefficient * *kin_row(tile, rows->energy + p->species);
-    *kin_row(tile, rows->by_participant + i) =
-        k.value * kin_drive_slope(model, tile, &reaction, i, action.inverse_equilibrium);
+    energy =
+        kin_fma(*kin_row(tile, model->rows.energy + p->species), p->produced - p->consumed, energy);
   }
-  *kin_row(tile, rows->progress + r) = k.value * drive;
-  *kin_row(tile, rows->reaction_energy + r) = energy;
-  *kin_row(tile, rows->by_temperature + r) =
-      k.value * volume * (k.log_by_temperature * drive + backward * energy * t.inverse * t.inverse);
-  if (reaction.kind != KIN_ARRHENIUS)
-    *kin_row(tile, rows->by_collider + reaction.pressure_law) = k.by_collider * drive;
+  return energy;
 }
 
-/* Entry j of the temperature row, from differentiating (dT/dt) sum C_k cv_k = -sum u_k w_k.
- * The state rows hold the production rates w_k. */
-KIN_INLINE double kin_temperature_entry(const kin_model* model, kin_tile tile, int j,
-                                        double density) {
-  const kin_rows* rows = &model->rows;
-  const kin_sums* sums = &model->heat_columns;
-  const int species = model->mechanism.species_count;
-  double absorbed = 0;
-  const int end = sums->starts[j + 1];
-  KIN_UNROLL_SUM
-  for (int i = sums->starts[j]; i < end; i++) {
-    const kin_term term = sums->terms[i];
-    absorbed += term.weight * *kin_row(tile, term.row) *
-                *kin_row(tile, rows->reaction_energy + term.reaction);
+KIN_INLINE void kin_differentiate_general(const kin_model* model, const kin_tile* tile, int s) {
+  const kin_step_detail* detail = &model->details[s];
+  const kin_coefficient k = kin_stored_coefficient(&model->rows, tile, s);
+  const kin_real volume = *kin_row(tile, KIN_VOLUME);
+  kin_step_state state = {kin_general_action(model, tile, detail, KIN_NOT_VARIED),
+                          kin_energy_of(model, tile, detail->participants), 0, 0, 0};
+  state.action.forward = state.action.forward * volume * volume;
+  state.action.backward = state.action.backward * volume * volume;
+  for (int i = 0; i < detail->participants.count; i++) {
+    const kin_participant* p = &model->mechanism.participants[detail->participants.first + i];
+    state.forward_order += p->forward_order;
+    state.reverse_order += p->reverse_order;
+    state.new_molecules += p->produced - p->consumed;
+    const kin_action slope = kin_general_action(model, tile, detail, i);
+    *kin_row(tile, detail->slopes + i) = k.value * volume * (slope.forward - slope.backward);
   }
-  absorbed *= density;
+  kin_finish_step(model, tile, s, detail, k, state);
+}
 
-  const double heating = *kin_row(tile, rows->mixture + KIN_MIXTURE_HEATING);
-  if (j < species) {
-    absorbed += heating * density * model->mechanism.species[j].inverse_weight *
-                *kin_row(tile, rows->heat_capacity + j);
+/* Stores the derivatives of `factor` times the product of the slots. */
+KIN_INLINE void kin_store_slopes(const kin_tile* tile, int first_row, const kin_real* amounts,
+                                 int count, kin_real factor) {
+  KIN_EACH(i, count) {
+    const kin_real slope = factor * amounts[(i + 1) % count];
+    *kin_row(tile, first_row + i) = count == 2 ? slope : slope * amounts[(i + 2) % count];
+  }
+}
+
+KIN_INLINE void kin_differentiate_slots(const kin_model* model, const kin_tile* tile, int s,
+                                        int group) {
+  const kin_rows* rows = &model->rows;
+  const int count = group == KIN_TRIPLES ? 3 : 2;
+  KIN_RECORD(kin_step, step, model->steps[s]);
+  KIN_RECORD(kin_step_detail, detail, model->details[s]);
+  kin_coefficient k = {kin_all(step->constant), kin_all(0), kin_all(0), kin_all(0)};
+  if (group != KIN_CONSTANT_PAIRS) k = kin_stored_coefficient(rows, tile, s);
+  const kin_slots slots = kin_read_slots(rows, tile, step, count);
+  kin_step_state state = {{kin_slot_product(slots.reactants, count),
+                           kin_slot_product(slots.products, count) * slots.inverse_equilibrium},
+                          kin_all(0),
+                          0,
+                          0,
+                          0};
+  kin_real factor = k.value;
+  if (count == 3) {
+    const kin_real density = *kin_row(tile, KIN_DENSITY);
+    factor = factor * density;
+    state.action.forward = state.action.forward * density;
+    state.action.backward = state.action.backward * density;
+  }
+  kin_store_slopes(tile, detail->slopes, slots.reactants, count, factor);
+
+  const int reactants[] = {step->reactants[0], step->reactants[1], step->third_reactant};
+  const int products[] = {step->products[0], step->products[1], step->third_product};
+  if (detail->reversible) {
+    kin_store_slopes(tile, detail->slopes + count, slots.products, count,
+                     factor * slots.inverse_equilibrium);
+    KIN_EACH(i, count) {
+      state.energy = state.energy + (kin_slot(tile, rows->energy, products[i]) -
+                                     kin_slot(tile, rows->energy, reactants[i]));
+    }
   } else {
-    absorbed += heating * *kin_row(tile, rows->mixture + KIN_MIXTURE_HEAT_CAPACITY_SLOPE) +
-                kin_dot_rows(tile, rows->heat_capacity, rows->state, species);
+    state.energy = kin_energy_of(model, tile, detail->participants);
   }
-  return -absorbed / *kin_row(tile, rows->mixture + KIN_MIXTURE_HEAT_CAPACITY);
+  if (model->reactor.constant_pressure) {
+    KIN_EACH(i, count) {
+      state.forward_order += reactants[i] < model->mechanism.species_count ? 1.0 : 0.0;
+      state.reverse_order += products[i] < model->mechanism.species_count ? 1.0 : 0.0;
+    }
+    state.new_molecules = state.reverse_order - state.forward_order;
+  }
+  kin_finish_step(model, tile, s, detail, k, state);
 }
 
-KIN_INLINE void kin_prepare_derivatives(const kin_model* model, kin_tile tile, kin_temperature t,
-                                        double density) {
-  const kin_rows* rows = &model->rows;
-  const int species = model->mechanism.species_count;
-  for (int k = tile.worker; k < species; k += tile.workers) {
-    const kin_thermo thermo = kin_prepare_species(model, tile, k, t, density);
-    *kin_row(tile, rows->energy + k) = thermo.energy;
-    *kin_row(tile, rows->heat_capacity + k) = thermo.heat_capacity;
-    *kin_row(tile, rows->heat_capacity_slope + k) = thermo.heat_capacity_slope;
-  }
-  kin_barrier();
-
-  if (tile.worker == 0) kin_prepare_mixture(model, tile);
-  if (tile.worker == tile.workers / 2)
-    *kin_row(tile, rows->mixture + KIN_MIXTURE_HEAT_CAPACITY) =
-        kin_dot_rows(tile, rows->concentration, rows->heat_capacity, species);
-  if (tile.worker == tile.workers - 1)
-    *kin_row(tile, rows->mixture + KIN_MIXTURE_HEAT_CAPACITY_SLOPE) =
-        kin_dot_rows(tile, rows->concentration, rows->heat_capacity_slope, species);
-  kin_barrier();
-
-  const double volume = 1 / density;
-  for (int r = tile.worker; r < model->mechanism.reaction_count; r += tile.workers)
-    kin_differentiate_reaction(model, tile, r, t, volume);
+KIN_INLINE void kin_differentiate_group(const kin_model* model, kin_tile* tile, int group) {
+  const kin_range steps = model->step_groups[group];
+  KIN_SHARE(i, tile, steps.count) kin_differentiate_slots(model, tile, steps.first + i, group);
 }
 
-/* Writes every entry of the tile's blocks in `values`, which lie block after block. */
-KIN_INLINE void kin_jacobian_tile(const kin_model* model, kin_tile tile,
-                                  const sunrealtype* densities, const sunrealtype* states,
-                                  sunrealtype* values) {
+KIN_INLINE void kin_store_entry(const kin_model* model, const kin_tile* tile, const kin_call* call,
+                                int entry, kin_real value) {
+  kin_scatter(call->result, tile->places, model->entries, entry, value);
+}
+
+/* Stores the temperature's column, and fills the summands. The species' heat capacity replaces its
+ * amount. */
+KIN_INLINE void kin_differentiate_species(const kin_model* model, const kin_tile* tile,
+                                          const kin_call* call, int i) {
+  const kin_rows* rows = &model->rows;
+  const kin_sums* sums = &model->production;
+  const int k = sums->sums[i].target;
+  const kin_real density = *kin_row(tile, KIN_DENSITY);
+  const kin_real rate = kin_weighted_sum(tile, sums, i, 0, 2) * density;
+  const kin_real by_temperature =
+      kin_weighted_sum(tile, sums, i, rows->by_temperature - rows->progress, 2) * density;
+  if (model->couples_density || sums->sums[i + 1].first_pair > sums->sums[i].first_pair)
+    kin_store_entry(model, tile, call, model->row_starts[k + 1] - 1,
+                    by_temperature * sums->sums[i].scale);
+
+  const kin_thermo thermo = kin_thermo_of(model, k, kin_temperature_of(tile));
+  const kin_real amount = *kin_row(tile, rows->amount + k);
+  *kin_row(tile, rows->amount + k) = thermo.capacity;
+  *kin_row(tile, rows->summands[KIN_ABSORPTION] + k) = thermo.energy * rate;
+  *kin_row(tile, rows->summands[KIN_CAPACITY] + k) = amount * thermo.capacity;
+  *kin_row(tile, rows->summands[KIN_ABSORPTION_BY_TEMPERATURE] + k) =
+      kin_fma(thermo.energy, by_temperature, thermo.capacity * rate);
+  *kin_row(tile, rows->summands[KIN_CAPACITY_BY_TEMPERATURE] + k) = amount * thermo.capacity_slope;
+  if (!model->couples_density) return;
+  const kin_real by_density =
+      kin_weighted_sum(tile, sums, i, rows->by_density - rows->progress, 2) * density;
+  *kin_row(tile, rows->species_density + k) = by_density;
+  *kin_row(tile, rows->summands[KIN_ABSORPTION_BY_DENSITY] + k) = thermo.energy * by_density;
+}
+
+KIN_INLINE void kin_sum_heat_column(const kin_model* model, const kin_tile* tile, int index) {
+  const kin_sums* sums = &model->heat_columns;
+  kin_real parts[2] = {kin_all(0), kin_all(0)};
+  const int end = sums->sums[index + 1].first_pair;
+  KIN_UNROLL_SUM
+  for (int i = sums->sums[index].first_pair; i < end; i++) {
+    KIN_RECORD(kin_term_pair, pair, sums->pairs[i]);
+    KIN_EACH(j, 2) {
+      const kin_real slope = kin_weight_of(&pair->terms[j]) * *kin_row(tile, pair->terms[j].row);
+      parts[j] = kin_fma(slope, *kin_row(tile, sums->cofactors[2 * i + j]), parts[j]);
+    }
+  }
+  *kin_row(tile, model->rows.energy + sums->sums[index].target) = parts[0] + parts[1];
+}
+
+/* At constant pressure d ln rho / dn_j = -1 / sum_k n_k for every species j. */
+KIN_INLINE void kin_store_species_entries(const kin_model* model, kin_tile* tile,
+                                          const kin_call* call) {
+  const kin_sums* sums = &model->species_entries;
+  const kin_real density = *kin_row(tile, KIN_DENSITY);
+  KIN_SHARE(i, tile, sums->count) {
+    KIN_RECORD(kin_sum, sum, sums->sums[i]);
+    kin_real value = kin_weighted_sum(tile, sums, i, 0, 1) * density;
+    if (model->couples_density)
+      value = value - *kin_row(tile, model->rows.species_density + sum->target / model->unknowns) *
+                          kin_inverse(*kin_row(tile, KIN_AMOUNT));
+    kin_store_entry(model, tile, call, sum->target, value * sum->scale);
+  }
+}
+
+/* Entry j of the temperature's row, from differentiating (dT/dt) sum n_k c_k = -sum e_k r_k. */
+KIN_INLINE kin_real kin_temperature_entry(const kin_model* model, const kin_tile* tile, int j) {
+  const kin_rows* rows = &model->rows;
+  if (model->reactor.isothermal) return kin_all(0);
+  const kin_real per_capacity = -kin_inverse(*kin_row(tile, rows->totals + KIN_CAPACITY));
+  const kin_real heating = *kin_row(tile, rows->totals + KIN_ABSORPTION) * per_capacity;
+  if (j == model->mechanism.species_count)
+    return kin_fma(heating, *kin_row(tile, rows->totals + KIN_CAPACITY_BY_TEMPERATURE),
+                   *kin_row(tile, rows->totals + KIN_ABSORPTION_BY_TEMPERATURE)) *
+           per_capacity;
+  kin_real absorbed = kin_fma(heating, *kin_row(tile, rows->amount + j),
+                              *kin_row(tile, rows->energy + j) * *kin_row(tile, KIN_DENSITY));
+  if (model->couples_density)
+    absorbed = absorbed - *kin_row(tile, rows->totals + KIN_ABSORPTION_BY_DENSITY) *
+                              kin_inverse(*kin_row(tile, KIN_AMOUNT));
+  return absorbed * per_capacity * model->components[j].inverse_weight;
+}
+
+KIN_INLINE void kin_jacobian_tile(const kin_model* model, kin_tile* tile, const kin_call* call) {
   const kin_rows* rows = &model->rows;
   const int species = model->mechanism.species_count;
-  const int cell = kin_cell_of(tile, tile.lane);
-  const double density = densities[cell];
-  const bool stores = tile.lane < tile.cells;
-  sunrealtype* block = values + (size_t)cell * model->entries;
-  kin_load_states(model, tile, states);
-  kin_barrier();
+  kin_find_coefficients(model, tile, call, true);
 
-  kin_prepare_derivatives(model, tile, kin_temperature_of(*kin_row(tile, rows->state + species)),
-                          density);
-  kin_barrier();
-
-  for (int i = tile.worker; i < species; i += tile.workers) {
-    const int k = model->busiest_species[i];
-    *kin_row(tile, rows->state + k) = kin_weighted_sum(tile, &model->production, k);
+  KIN_SHARE(s, tile, model->step_groups[KIN_GENERAL].count) {
+    kin_differentiate_general(model, tile, s);
   }
-  for (int e = tile.worker; stores && e < model->species_entries.count; e += tile.workers)
-    block[e] = (sunrealtype)kin_weighted_sum(tile, &model->species_entries, e);
+  kin_differentiate_group(model, tile, KIN_TRIPLES);
+  kin_differentiate_group(model, tile, KIN_PAIRS);
+  kin_differentiate_group(model, tile, KIN_CONSTANT_PAIRS);
   kin_barrier();
 
-  if (tile.worker == 0)
-    *kin_row(tile, rows->mixture + KIN_MIXTURE_HEATING) =
-        -kin_dot_rows(tile, rows->energy, rows->state, species) /
-        *kin_row(tile, rows->mixture + KIN_MIXTURE_HEAT_CAPACITY);
+  KIN_SHARE(i, tile, species) kin_differentiate_species(model, tile, call, i);
+  KIN_SHARE(i, tile, species) kin_sum_heat_column(model, tile, i);
+  if (!model->couples_density) kin_store_species_entries(model, tile, call);
   kin_barrier();
 
-  for (int j = tile.worker; stores && j <= species; j += tile.workers)
-    block[model->species_entries.count + j] =
-        (sunrealtype)kin_temperature_entry(model, tile, j, density);
+  KIN_SHARE(i, tile, model->couples_density ? KIN_TOTALS : KIN_ABSORPTION_BY_DENSITY) {
+    *kin_row(tile, rows->totals + i) = kin_sum_rows(tile, rows->summands[i], species);
+  }
+  if (model->couples_density) kin_store_species_entries(model, tile, call);
+  kin_barrier();
+
+  KIN_SHARE(j, tile, species + 1) {
+    kin_store_entry(model, tile, call, model->entries - model->unknowns + j,
+                    kin_temperature_entry(model, tile, j));
+  }
 }
 
 #endif

@@ -3,18 +3,26 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 /* Far above any mechanism, and low enough for row numbers and table offsets to fit in an int. */
 enum { LONGEST_LIST = 1 << 25 };
 
+static _Thread_local char last_error[KIN_MESSAGE_SIZE];
+
+const char* kin_last_error(void) {
+  return last_error;
+}
+
+/* An argument may be the last message. */
 bool kin_fail(const char* format, ...) {
-  char message[1024];
+  char message[KIN_MESSAGE_SIZE];
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(message, sizeof message, format, arguments);
   va_end(arguments);
-  fprintf(stderr, "kinetics: %s\n", message);
+  memcpy(last_error, message, strlen(message) + 1);
   return false;
 }
 

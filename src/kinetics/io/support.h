@@ -9,8 +9,11 @@
 extern "C" {
 #endif
 
-/* Prints one line on standard error, and returns false. */
+enum { KIN_MESSAGE_SIZE = 4096 };
+
+/* Reports a failure, and returns false. The message is kept for this thread until the next one. */
 bool kin_fail(const char* format, ...) __attribute__((format(printf, 1, 2)));
+const char* kin_last_error(void);
 
 /* Zeroed memory, or NULL after a message. */
 void* kin_allocate(size_t count, size_t size);

@@ -1,5 +1,5 @@
 description: |-
-  One reaction for each form of rate that the kinetics example supports. The species are those of
+  One reaction for each form of rate that the kinetics library supports. The species are those of
   Cantera's h2o2.yaml; the rate parameters are invented.
 
 units: {length: cm, quantity: mol, activation-energy: cal/mol}
@@ -71,3 +71,70 @@ reactions:
   type: pressure-dependent-Arrhenius
   rate-constants:
   - {P: 1 atm, A: 4.0e+13, b: 0, Ea: 1000}
+- id: plog-with-collider
+  equation: H2 + O2 (+AR) <=> H + HO2 (+AR)
+  type: pressure-dependent-Arrhenius
+  rate-constants:
+  - {P: 0.1 atm, A: 1.0e+12, b: 0, Ea: 50000}
+  - {P: 10 atm, A: 1.0e+14, b: 0, Ea: 52000}
+- {id: tsang, equation: O + O (+M) <=> O2 (+M), type: falloff,
+   low-P-rate-constant: [3.0e+16, -0.9, 0], high-P-rate-constant: [2.0e+10, 0.3, 0],
+   Tsang: {A: 0.9, B: -1.0e-4}, efficiencies: {H2O: 3}}
+- {id: tsang-named-collider, equation: H + H (+AR) <=> H2 (+AR), type: falloff,
+   low-P-rate-constant: [1.0e+18, -1, 0], high-P-rate-constant: [5.0e+10, 0, 0],
+   Tsang: {A: 0.6, B: 0}}
+- {id: activated-lindemann, equation: H + HO2 (+M) <=> O + H2O (+M), type: chemically-activated,
+   low-P-rate-constant: [4.0e+12, 0.1, 700], high-P-rate-constant: [1.0e+7, 0.3, 300],
+   efficiencies: {H2O: 4}}
+- {id: activated-troe, equation: H + H2O2 (+M) <=> H2 + HO2 (+M), type: chemically-activated,
+   low-P-rate-constant: [1.0e+7, 2, 5000], high-P-rate-constant: [3.0e+3, 1.6, 4000],
+   Troe: {A: 0.6, T3: 300, T1: 2000, T2: 4000}}
+- {id: activated-sri, equation: O + H2O2 (+N2) <=> OH + HO2 (+N2), type: chemically-activated,
+   low-P-rate-constant: [9.0e+6, 2, 4000], high-P-rate-constant: [5.0e+2, 1.8, 4500],
+   SRI: {A: 0.6, B: 500, C: 1000, D: 1.1, E: 0.05}}
+- {id: activated-tsang, equation: OH + H2O2 (+M) => H2O + HO2 (+M), type: chemically-activated,
+   low-P-rate-constant: [2.0e+12, 0, 400], high-P-rate-constant: [4.0e+7, 0, 900],
+   Tsang: {A: 0.8, B: -5.0e-5}}
+- id: chebyshev
+  equation: 2 HO2 <=> O2 + H2O2
+  type: Chebyshev
+  temperature-range: [250, 2800]
+  pressure-range: [0.05 atm, 50 atm]
+  data:
+  - [11.2, 0.5, -0.08, 0.01]
+  - [0.9, 0.3, 0.04, -0.02]
+  - [-0.1, 0.07, 0.02, 0.005]
+  - [0.03, -0.02, 0.01, 0.002]
+  - [-0.004, 0.003, -0.002, 0.001]
+- {id: chebyshev-with-spectator, equation: H2O2 + O + N2 <=> O2 + H2O + N2, type: Chebyshev,
+   temperature-range: [300, 3000], pressure-range: [1.0e+3, 1.0e+7], data: [[15, 0.4]]}
+- id: linear-burke
+  equation: H + O2 (+M) <=> HO2 (+M)
+  type: linear-Burke
+  colliders:
+  - name: M
+    type: pressure-dependent-Arrhenius
+    rate-constants:
+    - {P: 0.03 atm, A: 2.0e+15, b: -2.1, Ea: 100}
+    - {P: 1 atm, A: 8.0e+16, b: -2.15, Ea: 200}
+    - {P: 40 atm, A: 2.0e+18, b: -2.1, Ea: 500}
+  - {name: N2, efficiency: {A: 120, b: -0.6, Ea: 500}}
+  - {name: H2O, efficiency: {A: 35, b: -0.07, Ea: 30}, type: falloff,
+     low-P-rate-constant: [2.0e+20, -1.2, 0], high-P-rate-constant: [4.0e+12, 0.4, 0],
+     Troe: {A: 0.3, T3: 200, T1: 5000}}
+  - {name: H2, efficiency: {A: 3, b: 0.1, Ea: -100}, type: Chebyshev,
+     temperature-range: [200, 3000], pressure-range: [1.0e+2, 1.0e+8],
+     data: [[11, 2.2, -0.1], [-0.6, 0.1, 0.02]]}
+  - name: O2
+    efficiency: {A: 0.8, b: 0, Ea: 0}
+    type: pressure-dependent-Arrhenius
+    rate-constants:
+    - {P: 0.2 atm, A: 1.0e+16, b: -2, Ea: 0}
+    - {P: 20 atm, A: 7.0e+17, b: -2, Ea: 300}
+- id: linear-burke-around-troe
+  equation: H2O + O (+M) <=> 2 OH (+M)
+  type: linear-Burke
+  colliders:
+  - {name: M, type: falloff, low-P-rate-constant: [3.0e+19, -0.5, 17000],
+     high-P-rate-constant: [5.0e+13, 0, 18000], Troe: {A: 0.5, T3: 150, T1: 3000, T2: 6000}}
+  - {name: AR, efficiency: {A: 0.02, b: 0.5, Ea: -100}}

@@ -1,0 +1,37 @@
+#include "step/job.h"
+
+#include <sunmatrix/sunmatrix_cusparse.h>
+
+#include "io/support.h"
+
+static const double progress_interval = 0.05; /* seconds */
+
+kin_call kin_chunk_call(const kin_job* job) {
+  return (kin_call){
+      .held = job->chunk.held, .sources = job->chunk.sources, .stream = job->reactors->stream};
+}
+
+SUNMatrix kin_new_matrix(SUNKinetics reactors, int cells, SUNContext context) {
+  const kin_model* model = &reactors->model;
+  SUNMatrix matrix = SUNMatrix_cuSparse_NewBlockCSRWithMemory(
+      cells, model->unknowns, model->unknowns, model->entries, reactors->backend->memory, NULL,
+      NULL, context);
+  if (!matrix) return NULL;
+  if (!SUNMatrix_cuSparse_SetStream(matrix, reactors->stream) &&
+      !SUNMatrix_cuSparse_SetFixedPattern(matrix, SUNTRUE) &&
+      !SUNMatrix_cuSparse_CopyToDevice(matrix, NULL, model->row_starts, model->columns))
+    return matrix;
+  SUNMatDestroy(matrix);
+  return NULL;
+}
+
+bool kin_progress(kin_job* job, double done) {
+  SUNKinetics reactors = job->reactors;
+  if (reactors->progress && !job->stopped && pthread_equal(pthread_self(), job->caller) &&
+      kin_seconds() >= job->next_progress) {
+    const double share = ((double)job->first + done) / (double)job->cells;
+    job->stopped = reactors->progress(share < 1 ? share : 1, reactors->user_data) != 0;
+    job->next_progress = kin_seconds() + progress_interval;
+  }
+  return !job->stopped;
+}

@@ -1,0 +1,114 @@
+/* The objects behind the public handles. A function that returns false has reported why. */
+#ifndef KINETICS_REACTORS_H
+#define KINETICS_REACTORS_H
+
+#include <stdatomic.h>
+#include <sunbatch/sunbatch_bdf.h>
+#include <sundials/sundials_linearsolver.h>
+
+#include "chemistry/evaluator.h"
+#include "step/backend.h"
+
+struct SUNKineticsMechanism_ {
+  atomic_int references;
+  kin_mechanism data;
+};
+
+/* Memory of the back end that only grows. It is empty when zeroed. */
+typedef struct {
+  SUNMemory memory;
+  size_t bytes;
+} kin_buffer;
+
+enum {
+  KIN_BUFFER_STAGED, /* copies of the caller's KIN_ARRAYS, if those are out of reach */
+  KIN_BUFFER_MASK = KIN_BUFFER_STAGED + KIN_ARRAYS,
+  KIN_BUFFER_HISTORY,
+  KIN_BUFFER_WEIGHTS,
+  KIN_BUFFER_OUTPUT_TIMES,
+  KIN_BUFFER_STATUS,
+  KIN_BUFFER_PENDING,
+  KIN_BUFFER_STATES,
+  KIN_BUFFER_SNAPSHOTS,
+  KIN_BUFFER_HELD,
+  KIN_BUFFER_SOURCES,
+  KIN_BUFFER_END_TIMES,
+  KIN_BUFFER_INTEGRATOR,
+  KIN_BUFFERS
+};
+
+enum { KIN_COUNTERS = SUNKINETICS_ERROR_TEST_FAILURES + 1, KIN_DESCRIBED_CELLS = 10 };
+
+typedef struct {
+  int64_t cell;
+  char text[384];
+} kin_description;
+
+/* What became of the cells of the last call, on the host. */
+typedef struct {
+  int64_t cells, capacity;
+  int *status, *steps, *rhs_evals;
+  int64_t counters[KIN_COUNTERS];
+  int described_count;
+  kin_description described[KIN_DESCRIBED_CELLS];
+} kin_report;
+
+/* How CVODE solves its linear systems. The benchmark puts other solvers here. */
+typedef struct {
+  SUNLinearSolver (*create)(N_Vector y, SUNMatrix A, SUNContext context);
+  bool fused; /* only for SUNLinSol_BatchLU: it forms I - gamma J itself */
+} kin_solver_choice;
+
+struct SUNKinetics_ {
+  SUNKineticsMechanism mechanism;
+  const kin_backend* backend;
+  int device;
+  SUNContext context;
+  SUNMemoryHelper helper;
+
+  /* Settings. Zero is the default of each, but for the solver. */
+  kin_reactor reactor;
+  int integrator, layout, max_steps, batch_size;
+  bool single_precision;
+  kin_solver_choice solver;
+  bool timing;       /* of the phases of `bdf` */
+  int most_in_chunk; /* lets tests reach several chunks with few cells */
+  double relative_tolerance, absolute_tolerance;
+  kin_view arrays[KIN_ARRAYS];
+  bool has_strides[KIN_ARRAYS];
+  const unsigned char* mask;
+  int outputs;
+  double *output_times, *history;
+  void* stream;
+  SUNKineticsProgressFn progress;
+  void* user_data;
+
+  /* Made on demand, and dropped when `reactor` changes. */
+  kin_model model;
+  kin_evaluator* evaluator;
+  SUNBatchBDF bdf;
+
+  double* weights; /* on the host */
+  kin_buffer buffers[KIN_BUFFERS];
+  void* scratch; /* on the host */
+  size_t scratch_bytes;
+  kin_report report;
+};
+
+/* Reports a NULL object. */
+bool kin_exists(const void* object);
+
+/* Make the model, or the model and its evaluator, unless they are there. For the second, the
+ * object's device must be current. */
+bool kin_prepare_model(SUNKinetics self);
+bool kin_prepare(SUNKinetics self);
+void kin_drop_model(SUNKinetics self);
+
+/* Room for that many bytes, or NULL. What the memory held may be lost. */
+void* kin_reserve(SUNKinetics self, int buffer, size_t bytes);
+void* kin_scratch(SUNKinetics self, size_t bytes);
+
+/* A context whose errors go to kin_fail, or NULL. */
+SUNContext kin_new_context(void);
+
+#endif

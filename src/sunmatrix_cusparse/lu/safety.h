@@ -44,7 +44,7 @@ typedef struct smc_accuracy {
 } smc_accuracy;
 
 static inline smc_accuracy smc_accuracy_of(bool single) {
-  const smc_accuracy in_single = {8, 2e-7, 5e-6};
+  const smc_accuracy in_single = {4, 2e-7, 5e-6};
   const smc_accuracy in_double = {64, 5e-14, 5e-11};
   return single || sizeof(sunrealtype) == sizeof(float) ? in_single : in_double;
 }

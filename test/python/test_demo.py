@@ -50,7 +50,7 @@ def test_advances_given_states_in_order(run, tmp_path, capfd):
     check_against_cantera(tmp_path / "out.csv", 3e-6)
     assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
     printed = capfd.readouterr()
-    for phrase in ("Back end: host", "cells per second", "Newton iterations", "Cantera: passed"):
+    for phrase in ("Back end: host", "cells per second", "right-hand sides", "Cantera: passed"):
         assert phrase in printed.out
     assert "Progress: 100%" in printed.err
 

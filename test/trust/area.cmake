@@ -1,12 +1,15 @@
 target_sources(test_trust_sequences PRIVATE matrix/sample.c)
 
-# The other programs replace functions at link time, which not every linker can do.
+# These programs replace functions at link time, which not every linker can do.
+set(failing allocations cycles integrator)
 if(NOT SMC_LINKER_HAS_WRAP)
-  foreach(name allocations cycles device_gpu)
-    set_target_properties(test_trust_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  foreach(name IN LISTS failing)
+    set_tests_properties(trust.${name}.host trust.${name}.cuda PROPERTIES DISABLED ON)
   endforeach()
-  set_tests_properties(trust.allocations.host trust.allocations.cuda trust.cycles.host
-                       trust.cycles.cuda trust.device_gpu.cuda PROPERTIES DISABLED ON)
+  set_tests_properties(trust.device_gpu.cuda PROPERTIES DISABLED ON)
+  foreach(name IN LISTS failing ITEMS device_gpu)
+    set_property(TARGET test_trust_${name} PROPERTY EXCLUDE_FROM_ALL ON)
+  endforeach()
   return()
 endif()
 
@@ -24,8 +27,12 @@ add_library(trust_faults STATIC ${wrapped} trust/faults/faults.c)
 target_include_directories(trust_faults PUBLIC ${SMC_INCLUDE_DIRS})
 target_link_libraries(trust_faults PUBLIC smc_test_support ${SMC_PUBLIC_DEPENDENCIES}
                                           ${SMC_PRIVATE_DEPENDENCIES})
-set_target_properties(test_trust_allocations test_trust_cycles
-                      PROPERTIES LINK_LIBRARIES trust_faults LINKER_LANGUAGE CXX)
+foreach(name IN LISTS failing)
+  set_property(TARGET test_trust_${name} PROPERTY LINK_LIBRARIES trust_faults)
+  if(SMC_CUDA)
+    set_property(TARGET test_trust_${name} PROPERTY LINKER_LANGUAGE CXX)
+  endif()
+endforeach()
 
 foreach(function MemPoolCreate MemPoolDestroy StreamCreateWithFlags MallocFromPoolAsync HostAlloc
                  FreeHost Malloc Free)

@@ -39,7 +39,7 @@ typedef struct problem {
 typedef struct problem_shape {
   int nblocks; /* 0 makes plain CSR */
   int n;
-  bool last_needs_pivoting; /* its diagonal is tiny; n must be even */
+  int need_pivoting; /* that many last blocks have a tiny diagonal; n must be even */
 } problem_shape;
 
 static void fill(problem_shape shape, const problem* p) {
@@ -57,7 +57,7 @@ static void fill(problem_shape shape, const problem* p) {
   CHECK_OK(SUNMatrix_cuSparse_CopyToDevice(p->A, NULL, rowptrs, colind));
   const int nblocks = SUNMatrix_cuSparse_NumBlocks(p->A);
   for (int block = 0; block < nblocks; block++) {
-    const bool tiny = shape.last_needs_pivoting && block == nblocks - 1;
+    const bool tiny = block >= nblocks - shape.need_pivoting;
     const sunrealtype diagonal = tiny ? SUN_RCONST(1e-20) : 4;
     for (int row = 0; row < n; row++) {
       sums[row] = diagonal + (sunrealtype)(rowptrs[row + 1] - rowptrs[row] - 1);
@@ -193,14 +193,20 @@ static void check_solver(SUNLinearSolver S, const problem* p) {
   }
 }
 
+static bool checks_all;
+
 static void batchlu_scenario(SUNMemoryHelper helper) {
   const problem p = problem_new(shape_now, helper);
   SUNLinearSolver S = NULL;
   STEP((S = SUNLinSol_BatchLU(p.x, p.A, test_context())));
+  CHECK_OK(SUNLinSol_BatchLU_SetCheckAllBlocks(S, checks_all));
   check_solver(S, &p);
   long fallbacks = 0;
+  long analyses = 0;
   CHECK_OK(SUNLinSol_BatchLU_GetNumFallbacks(S, &fallbacks));
-  CHECK_EQ(fallbacks > 0, shape_now.last_needs_pivoting);
+  CHECK_OK(SUNLinSol_BatchLU_GetNumAnalyses(S, &analyses));
+  CHECK_EQ(fallbacks > 0, shape_now.need_pivoting == 1);
+  CHECK(analyses > 1 || shape_now.need_pivoting <= 1);
   SUNLinSolFree(S), problem_free(&p);
 }
 
@@ -211,8 +217,18 @@ TEST(batchlu) {
 }
 
 TEST(batchlu_with_fallback) {
-  run_with_shape(batchlu_scenario, (problem_shape){5, 16, true});
-  run_with_shape(batchlu_scenario, (problem_shape){3, MOST_ROWS, true});
+  run_with_shape(batchlu_scenario, (problem_shape){5, 16, 1});
+  run_with_shape(batchlu_scenario, (problem_shape){3, MOST_ROWS, 1});
+}
+
+TEST(batchlu_with_new_pivots) {
+  run_with_shape(batchlu_scenario, (problem_shape){20, 16, 20});
+}
+
+TEST(batchlu_with_checks) {
+  checks_all = true;
+  run_with_shape(batchlu_scenario, (problem_shape){5, 16, 1});
+  checks_all = false;
 }
 
 #ifdef SMC_HAVE_CUSOLVERSP

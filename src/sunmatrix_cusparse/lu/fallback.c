@@ -33,13 +33,26 @@ static inline int threads_for(const smc_fallback* fallback, int blocks) {
 
 static int* staged_items(const smc_fallback* fallback) {
   const size_t reals = (size_t)fallback->room * fallback->pivoting.pattern.n;
-  return (int*)((sunrealtype*)fallback->staging->ptr + reals);
+  return (int*)((sunrealtype*)fallback->staging.ptr + reals);
+}
+
+static SUNErrCode make_staging(const smc_exec* exec, size_t bytes, smc_staging* staging) {
+  *staging = (smc_staging){0};
+  if (smc_on_device(exec)) SMC_TRY(smc_alloc(exec, bytes, &staging->memory));
+  staging->ptr = staging->memory ? staging->memory->ptr : malloc(bytes);
+  return staging->ptr ? SUN_SUCCESS : SMC_OUT_OF_MEMORY(exec->sunctx);
+}
+
+static void free_staging(const smc_exec* exec, smc_staging* staging) {
+  if (!staging->memory) free(staging->ptr);
+  smc_free(exec, &staging->memory);
+  staging->ptr = NULL;
 }
 
 static void free_room(const smc_exec* exec, smc_fallback* fallback) {
   free(fallback->vectors);
   fallback->vectors = NULL;
-  smc_free(exec, &fallback->staging);
+  free_staging(exec, &fallback->staging);
   fallback->room = 0;
   fallback->staging_bytes = 0;
 }
@@ -61,8 +74,8 @@ SUNErrCode smc_fallback_reserve(const smc_exec* exec, smc_fallback* fallback, sm
   if (entries) fallback->entries = entries;
   sunrealtype* vectors = entries ? malloc(bytes + room * sizeof(int)) : NULL;
   if (!vectors) return SMC_OUT_OF_MEMORY(exec->sunctx);
-  SUNMemory staging = NULL;
-  const SUNErrCode status = smc_alloc(exec, bytes, &staging);
+  smc_staging staging;
+  const SUNErrCode status = make_staging(exec, bytes, &staging);
   if (status != SUN_SUCCESS) {
     free(vectors);
     return status;
@@ -156,17 +169,17 @@ SUNErrCode smc_fallback_factor(const smc_exec* exec, smc_fallback* fallback,
                                const int* sources, unsigned char* states) {
   const int most = SUNMIN(count, PORTION_VALUES / entries_of(fallback) + fallback->workers);
   const size_t bytes = (size_t)most * (entries_of(fallback) + 1) * sizeof(sunrealtype);
-  SUNMemory staged = NULL;
-  SMC_TRY(smc_alloc(exec, bytes, &staged));
+  smc_staging staged;
+  SMC_TRY(make_staging(exec, bytes, &staged));
   sunrealtype* values = malloc(bytes);
   SUNErrCode status = values ? SUN_SUCCESS : SMC_OUT_OF_MEMORY(exec->sunctx);
   for (int first = 0; first < count && status == SUN_SUCCESS; first += most) {
-    const portion part = {SUNMIN(most, count - first), blocks + first, sources + first, staged->ptr,
+    const portion part = {SUNMIN(most, count - first), blocks + first, sources + first, staged.ptr,
                           values};
     status = factor_portion(exec, fallback, input, &part, states);
   }
   free(values);
-  smc_free(exec, &staged);
+  free_staging(exec, &staged);
   smc_fallback_prune(fallback, states);
   qsort(fallback->entries, (size_t)fallback->count, sizeof *fallback->entries, compare_entries);
   return status;
@@ -219,10 +232,10 @@ SUNErrCode smc_fallback_collect(const smc_exec* exec, smc_fallback* fallback, sm
   const int n = fallback->pivoting.pattern.n;
   int* items = staged_items(fallback);
   SMC_TRY(smc_upload(exec, items, fallback->items, fallback->collected * sizeof(int)));
-  SMC_TRY(smc_copy_blocks(exec, (smc_block_copy){fallback->collected, n,
-                                                 smc_view_of(fallback->staging->ptr, n), NULL, b,
-                                                 items}));
-  return smc_download(exec, fallback->vectors, fallback->staging->ptr, collected_bytes(fallback));
+  SMC_TRY(smc_copy_blocks(exec,
+                          (smc_block_copy){fallback->collected, n,
+                                           smc_view_of(fallback->staging.ptr, n), NULL, b, items}));
+  return smc_download(exec, fallback->vectors, fallback->staging.ptr, collected_bytes(fallback));
 }
 
 /* Replaces a collected right-hand side by its solution. */
@@ -255,9 +268,9 @@ SUNErrCode smc_fallback_solve(const smc_exec* exec, smc_fallback* fallback, smc_
   if (*any_failed) smc_fallback_prune(fallback, states);
   if (statuses & 1 << SMC_PIVOTED_NO_MEMORY) return SMC_OUT_OF_MEMORY(exec->sunctx);
   const int n = fallback->pivoting.pattern.n;
-  SMC_TRY(smc_upload(exec, fallback->staging->ptr, fallback->vectors, collected_bytes(fallback)));
+  SMC_TRY(smc_upload(exec, fallback->staging.ptr, fallback->vectors, collected_bytes(fallback)));
   return smc_copy_blocks(exec, (smc_block_copy){fallback->collected, n, x, staged_items(fallback),
-                                                smc_view_of(fallback->staging->ptr, n), NULL});
+                                                smc_view_of(fallback->staging.ptr, n), NULL});
 }
 
 void smc_fallback_free(const smc_exec* exec, smc_fallback* fallback) {

@@ -11,6 +11,13 @@ typedef struct smc_fallback_entry {
   smc_pivoted* factors;
 } smc_fallback_entry;
 
+/* Memory of the back end. On the host it is not the memory helper's: the per-cell integrator's
+ * threads share that, and a user's need not be safe across threads. */
+typedef struct smc_staging {
+  void* ptr;
+  SUNMemory memory;
+} smc_staging;
+
 /* A zeroed struct holds no blocks and no memory. */
 typedef struct smc_fallback {
   smc_pivoting pivoting;
@@ -23,7 +30,7 @@ typedef struct smc_fallback {
   int room;
   sunrealtype* vectors;
   int* items;
-  SUNMemory staging;
+  smc_staging staging;
   size_t staging_bytes;
 
   /* The Solve under way. */

@@ -91,9 +91,23 @@ SUNErrCode smc_lu_factor(smc_lu* lu, const smc_lu_input* input, smc_subset subse
   return lu->exec->backend->lu->factor(lu->exec, &lu->storage.arrays, &job, outcome);
 }
 
+/* Most blocks are sound, which is state 0, so they are skipped a word at a time. */
+int smc_lu_next_unsound(const smc_lu* lu, int block) {
+  for (uint64_t word = 0; lu->surveyed - block >= (int)sizeof word; block += sizeof word) {
+    memcpy(&word, lu->states + block, sizeof word);
+    if (word != 0) break;
+  }
+  while (block < lu->surveyed && lu->states[block] == SMC_SOUND) block++;
+  return block;
+}
+
 static void take_census(smc_lu* lu) {
   memset(lu->census, 0, sizeof lu->census);
-  for (int block = 0; block < lu->surveyed; block++) lu->census[lu->states[block]]++;
+  lu->census[SMC_SOUND] = lu->surveyed;
+  for (int block = 0; (block = smc_lu_next_unsound(lu, block)) < lu->surveyed; block++) {
+    lu->census[lu->states[block]]++;
+    lu->census[SMC_SOUND]--;
+  }
 }
 
 /* Also lets go of the pivoted factors of blocks that have been factored again. */
@@ -134,6 +148,7 @@ SUNErrCode smc_lu_pivot(smc_lu* lu, const smc_lu_input* input) {
   int* blocks = malloc((size_t)count * sizeof(int));
   if (!blocks) return SMC_OUT_OF_MEMORY(lu->exec->sunctx);
   for (int block = 0, listed = 0; listed < count; block++) {
+    block = smc_lu_next_unsound(lu, block);
     if (lu->states[block] == SMC_REJECTED) blocks[listed++] = block;
   }
   const SUNErrCode status = smc_lu_pivot_listed(lu, input, count, blocks, blocks);

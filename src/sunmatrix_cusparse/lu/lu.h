@@ -61,6 +61,9 @@ SUNErrCode smc_lu_factor(smc_lu* lu, const smc_lu_input* input, smc_subset subse
  * to the host. Their input must be as it was factored. Waits. */
 SUNErrCode smc_lu_survey(smc_lu* lu, const smc_lu_input* input, int blocks);
 
+/* After a survey: the first block from `block` on that is not sound, or the number surveyed. */
+int smc_lu_next_unsound(const smc_lu* lu, int block);
+
 /* After a survey: gives the rejected blocks pivots of their own, or fails them. */
 SUNErrCode smc_lu_pivot(smc_lu* lu, const smc_lu_input* input);
 

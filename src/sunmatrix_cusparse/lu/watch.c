@@ -36,10 +36,9 @@ SUNErrCode smc_watch_begin(smc_watch* watch, const smc_lu* lu, const smc_lu_inpu
   if (count == 0) return SUN_SUCCESS;
   watch->host_blocks = malloc(3 * count * sizeof(int));
   if (!watch->host_blocks) return SMC_OUT_OF_MEMORY(exec->sunctx);
-  for (int block = 0, listed = 0; block < lu->surveyed; block++) {
-    if (lu->states[block] == SMC_DOUBTFUL || (with_probation && lu->states[block] == SMC_SOUND)) {
-      watch->host_blocks[listed++] = block;
-    }
+  for (int block = 0, listed = 0; listed < (int)count; block++) {
+    if (!with_probation) block = smc_lu_next_unsound(lu, block);
+    if (lu->states[block] <= SMC_DOUBTFUL) watch->host_blocks[listed++] = block;
   }
   watch->watched = (int)count;
   sunrealtype* vectors = watch->memory->ptr;

@@ -11,10 +11,18 @@ set(CMAKE_C_STANDARD 11)
 
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra>"
                     "$<$<COMPILE_LANGUAGE:C>:-Werror=implicit-function-declaration>"
-                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>"
+                    "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-std=f2018;-Wall;-Wno-unused-dummy-argument>")
 if(SUNMATRIX_CUSPARSE_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>"
+                      "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-Werror>"
                       "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings;-Xcompiler=-Werror>")
+endif()
+
+# GCC remarks on how it passes wide vectors, even to functions that are always inlined.
+check_c_compiler_flag(-Wno-psabi SMC_COMPILER_HAS_NO_PSABI)
+if(SMC_COMPILER_HAS_NO_PSABI)
+  add_compile_options($<$<COMPILE_LANGUAGE:C>:-Wno-psabi>)
 endif()
 
 # The CUDA sources hold only kernels and launchers; compute-sanitizer covers those.

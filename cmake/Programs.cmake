@@ -84,3 +84,13 @@ function(smc_add_subdirectories)
     add_subdirectory(${directory})
   endforeach()
 endfunction()
+
+# smc_expect_output(<test> <regular expression>)
+# For a program that picks its own back end and prints "On the CPU, ..." or "On the GPU, ...". The
+# host's test hides the GPU, and the GPU's is skipped if the program found none.
+function(smc_expect_output name expression)
+  set_tests_properties(${name}.host PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1
+                       PASS_REGULAR_EXPRESSION "On the CPU, ${expression}")
+  set_tests_properties(${name}.cuda PROPERTIES SKIP_REGULAR_EXPRESSION "On the CPU"
+                       PASS_REGULAR_EXPRESSION "On the GPU, ${expression}")
+endfunction()

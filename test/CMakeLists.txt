@@ -12,6 +12,14 @@ target_link_libraries(smc_test_support PUBLIC smc_program)
 
 find_program(PYTEST_EXECUTABLE pytest HINTS ${SUNDIALS_ROOT}/bin NO_DEFAULT_PATH)
 
+# How Python tests call the C compiler, one word to a line.
+list(TRANSFORM SMC_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE words)
+foreach(directory IN LISTS SMC_SUNDIALS_INCLUDE_DIR SUITESPARSE_INCLUDE_DIR CUDAToolkit_INCLUDE_DIRS)
+  list(APPEND words -isystem${directory})
+endforeach()
+list(JOIN words "\n" lines)
+file(WRITE ${PROJECT_BINARY_DIR}/c_compiler.txt "${CMAKE_C_COMPILER}\n${lines}\n")
+
 # These areas link the library's objects, so they can call, and wrap, hidden functions.
 set(internal_areas internal trust)
 

@@ -14,7 +14,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["SMC_BIN_DIR"]).parent
-COMPILER = (BUILD / "docs_compiler.txt").read_text().splitlines()
+COMPILER = (BUILD / "c_compiler.txt").read_text().splitlines()
 PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
 OUR_HEADERS = sorted(str(path.relative_to(ROOT / "include")) for path in ROOT.glob("include/*/*.h"))
 OTHER_HEADERS = [
@@ -79,3 +79,9 @@ def test_links_lead_to_files(page):
 
 def test_the_readme_shows_the_example_that_is_run():
     assert (ROOT / "examples/robertson/robertson.c").read_text() in (ROOT / "README.md").read_text()
+
+
+@pytest.mark.parametrize("name", ["robertson", "chemistry"])
+def test_the_fortran_page_shows_the_examples_that_are_run(name):
+    example = (ROOT / f"examples/fortran/{name}.f90").read_text()
+    assert example in (ROOT / "docs/fortran.md").read_text()

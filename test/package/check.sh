@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Builds and runs the Robertson example outside the checkout: against a moved installation and
-# CPack's archive, by find_package and pkg-config, and from the last commit by FetchContent.
-# It needs a finished build/ with SUNMATRIX_CUSPARSE_STATIC=ON.
+# Builds and runs examples outside the checkout: against a moved installation and CPack's archive,
+# by find_package and pkg-config, and from the last commit by FetchContent and by pip.
+# It needs a finished build/ with the static libraries and the Fortran module.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/../../scripts/setup.sh"
@@ -10,49 +10,65 @@ install_dependencies mpi
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-cp "$root/test/package/consumer/CMakeLists.txt" .
-cp "$root/examples/robertson/robertson.c" main.c
-expected=$("$build/bin/robertson")
+cp -r "$root"/test/package/consumer/* .
+cp "$root/examples/robertson/robertson.c" "$root/examples/kinetics/flow_solver.c" c
+cp "$root/examples/fortran/robertson.f90" fortran
+mechanism=$root/test/kinetics/data/version_1.case
 
-# check_program PROGRAM: it must print what the example in the build tree, a test itself, prints.
+# check_program EXAMPLE PROGRAM: it must print what the example in the build tree, a test itself,
+# prints.
 check_program() {
-  local output
-  output=$("$1") || fail "$1 failed"
-  [[ $output == "$expected" ]] || fail "$1 printed: $output"
-  echo "ok  $1"
+  local output expected arguments=()
+  if [[ $1 == flow_solver ]]; then arguments=("$mechanism"); fi
+  expected=$("$build/bin/$1" "${arguments[@]}")
+  output=$("$2" "${arguments[@]}") || fail "$2 failed"
+  [[ $output == "$expected" ]] || fail "$2 printed: $output"
+  echo "ok  $2"
 }
 
-# with_cmake FOLDER OPTION...
+# with_cmake PROJECT FOLDER OPTION...: builds that project, and checks all its programs.
 with_cmake() {
-  cmake -S . -B "$1" -G Ninja --log-level=WARNING -DSUNDIALS_ROOT="$deps" "${@:2}" >/dev/null
-  cmake --build "$1" --parallel "$(nproc)" -- --quiet
-  check_program "$1/shared"
+  local program name
+  cmake -S "$1" -B "$2" -G Ninja --log-level=WARNING -DSUNDIALS_ROOT="$deps" "${@:3}" >/dev/null
+  cmake --build "$2" --parallel "$jobs" -- --quiet
+  for program in "$2"/programs/*; do
+    name=${program##*/}
+    check_program "${name%_static}" "$program"
+  done
 }
 
-# with_pkg_config PROGRAM PREFIX [--static]
+# with_pkg_config PREFIX [--static]
 with_pkg_config() {
   local -x PKG_CONFIG_PATH
-  local flags
-  PKG_CONFIG_PATH=$(dirname "$(find "$2" -name sunmatrix_cusparse.pc)")
-  read -ra flags < <(pkg-config --cflags --libs "${@:3}" sunmatrix_cusparse)
-  "${CC:-cc}" -Wall -Werror main.c -o "$1" "${flags[@]}" -lsundials_cvode -lm \
-    -Wl,-rpath,"$(pkg-config --variable=libdir sunmatrix_cusparse):$deps/lib"
-  check_program "$1"
+  local example compiler source module libraries flags
+  PKG_CONFIG_PATH=$(dirname "$(find "$1" -name sunmatrix_cusparse.pc)")
+  while read -r example compiler source module libraries; do
+    read -ra flags <<<"$(pkg-config --cflags --libs "${@:2}" "$module") $libraries"
+    "$compiler" "$source" -o "$example${2:-}" "${flags[@]}" \
+      -Wl,-rpath,"$(pkg-config --variable=libdir "$module"):$deps/lib"
+    check_program "$example" "./$example${2:-}"
+  done <<END
+robertson ${CC:-cc} c/robertson.c sunmatrix_cusparse -lsundials_cvode -lm -Wall -Werror
+flow_solver ${CC:-cc} c/flow_solver.c sunmatrix_cusparse_kinetics -lm -Wall -Werror
+fortran_robertson ${FC:-gfortran} fortran/robertson.f90 sunmatrix_cusparse_fortran
+END
 }
 
 cmake --install "$build" --prefix "$work/first" >/dev/null
 mv first moved
-with_cmake find_package -DCMAKE_PREFIX_PATH="$work/moved;$deps"
-check_program find_package/static
-with_pkg_config ./pkg_config "$work/moved"
-find moved -name 'libsunmatrix_cusparse.so*' -delete
-with_pkg_config ./pkg_config_static "$work/moved" --static
+with_cmake c find_package -DCMAKE_PREFIX_PATH="$work/moved;$deps" -DSTATIC=ON
+with_cmake fortran find_package_fortran -DCMAKE_PREFIX_PATH="$work/moved;$deps"
+with_pkg_config "$work/moved"
+find moved -name 'libsunmatrix_cusparse*.so*' -delete
+with_pkg_config "$work/moved" --static
 
 cpack --config "$build/CPackConfig.cmake" -B archive >/dev/null
 mkdir unpacked
 tar -xf archive/*.tar.gz -C unpacked --strip-components=1
 rm -r archive
-with_cmake from_archive -DCMAKE_PREFIX_PATH="$work/unpacked;$deps"
+with_cmake c from_archive -DCMAKE_PREFIX_PATH="$work/unpacked;$deps"
 
-with_cmake fetch_content -DCMAKE_PREFIX_PATH="$deps" -DGIT_URL="file://$root" \
+with_cmake c fetch_content -DCMAKE_PREFIX_PATH="$deps" -DGIT_URL="file://$root" \
   -DGIT_COMMIT="$(git -C "$root" rev-parse HEAD)" -DCMAKE_CUDA_ARCHITECTURES=80-virtual
+
+"$root/test/python/install.sh"

@@ -1,0 +1,23 @@
+if(NOT SUNMATRIX_CUSPARSE_FORTRAN)
+  return()
+endif()
+
+# smc_add_fortran_test(<name> [LIBRARIES <target>...] [ARGS <word>...] [BACKENDS host|cuda...])
+function(smc_add_fortran_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LIBRARIES;ARGS;BACKENDS")
+  smc_add_program(test_fortran_${name} SOURCES fortran/${name}.f90
+                  LIBRARIES sunmatrix_cusparse_fortran ${arg_LIBRARIES})
+  smc_add_test(fortran.${name} COMMAND test_fortran_${name} <BACKEND> ${arg_ARGS}
+               BACKENDS ${arg_BACKENDS} LABELS fortran)
+  add_dependencies(tests_fortran test_fortran_${name})
+endfunction()
+
+smc_add_fortran_test(plugin)
+if(TARGET sunmatrix_cusparse_kinetics)
+  smc_add_fortran_test(kinetics ARGS ${CMAKE_CURRENT_SOURCE_DIR}/kinetics/data/version_1)
+endif()
+
+# conda-forge's SUNDIALS has no Fortran modules.
+if(TARGET SUNDIALS::fcvode_mod)
+  smc_add_fortran_test(sundials_modules LIBRARIES SUNDIALS::fcvode_mod BACKENDS host)
+endif()

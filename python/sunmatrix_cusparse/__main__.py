@@ -1,9 +1,7 @@
-"""usage: python -m sunmatrix_cusparse BUILD_FOLDER [OPTION...], as scripts/demo calls it."""
+"""`python -m sunmatrix_cusparse` is the command `sunmatrix-cusparse`."""
 
 import sys
-from pathlib import Path
 
-from .demo import main
+from .command_line import main
 
-build = Path(sys.argv[1])
-sys.exit(main(sys.argv[2:], programs=build / "bin", folder=build / "demo"))
+sys.exit(main())

@@ -1,4 +1,4 @@
-"""The states of a set of cells, and what all parts of the front end share."""
+"""The states of a set of cells, and what all parts of the package share."""
 
 import os
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 Reals = NDArray[np.float64]
 
 
-class InputError(Exception):
+class InputError(ValueError):
     """Something that the user can put right; the message says what."""
 
 
@@ -40,6 +40,14 @@ class Cells:
 
     def select(self, indices: NDArray[np.intp]) -> "Cells":
         return Cells(self.table[indices])
+
+
+def check_output_path(path: Path, mechanism: str) -> None:
+    """Refuses, before any work is done, what `replacing` could not or should not replace."""
+    if (path.exists() and not path.is_file()) or not path.parent.is_dir():
+        raise InputError(f"the output {path} is not a file name in an existing folder")
+    if path.exists() and Path(mechanism).exists() and path.samefile(mechanism):
+        raise InputError(f"the output {path} would replace the mechanism")
 
 
 @contextmanager

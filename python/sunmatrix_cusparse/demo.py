@@ -1,52 +1,35 @@
-"""Advances a batch of reacting cells by one time step, and checks a sample against Cantera."""
+"""The command `advance`: one time step for a set of cells, with a sample checked by Cantera."""
 
 import argparse
-import math
 import os
-import subprocess
-import sys
 from pathlib import Path
 
 import cantera as ct
 import numpy as np
 from numpy.typing import NDArray
 
-from . import case_file, mechanism, plot, reference, states_csv
-from .cells import Cells, InputError
+from . import case_file, mechanism, native, plot, program, reference, states_csv
+from .cells import Cells, InputError, check_output_path
+from .report import Status
 
 DEFAULT_CELLS = 2048
 EVEN_SAMPLE = 32
 BURNING_SAMPLE = 4
 
-
-def _count(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above zero")
-    return int(text)
+Indices = NDArray[np.intp]
 
 
-def _seconds(text: str) -> float:
-    try:
-        if 0 < float(text) < math.inf:
-            return float(text)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"'{text}' is not a number above zero")
+def _work_folder() -> Path:
+    build = native.build_folder()
+    return build / "demo" if build else Path("sunmatrix_cusparse_output")
 
 
-def parse_arguments(arguments: list[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="scripts/demo", description=__doc__, allow_abbrev=False)
-    add = parser.add_argument
-    add("--mechanism", metavar="FILE", default="gri30.yaml", help="Cantera YAML (gri30.yaml)")
-    add("--phase", metavar="NAME", default="", help="an ideal-gas phase (the file's first)")
-    add("--fuel", metavar="X", help="a species, or a blend like CH4:9,H2:1 (CH4, or else H2)")
-    add("--states", metavar="IN.csv", type=Path, help="the cells (spread over an ignition)")
-    add("--cells", metavar="N", type=_count, help=f"how many ({DEFAULT_CELLS}, or all of --states)")
-    add("--dt", metavar="SECONDS", type=_seconds, default=1e-5, help="the time step (1e-5)")
-    add("--backend", choices=["auto", "cuda", "host"], default="auto", help="(a GPU if found)")
-    add("--output", metavar="OUT.csv", type=Path, help="the result (build/demo/cells.csv)")
-    add("--ranks", metavar="N", type=_count, help="run this many processes under mpirun")
-    return parser.parse_args(arguments)
+def _output_path(options: argparse.Namespace, folder: Path) -> Path:
+    output: Path = options.output or folder / "cells.csv"
+    check_output_path(output, options.mechanism)
+    if output.suffix.lower() == ".png":
+        raise InputError(f"--output {output} would be replaced by the plot; name a .csv file")
+    return output
 
 
 def _initial_cells(options: argparse.Namespace, gas: ct.Solution) -> Cells:
@@ -61,91 +44,83 @@ def _initial_cells(options: argparse.Namespace, gas: ct.Solution) -> Cells:
     return cells.select(np.arange(count) % len(cells))
 
 
-def _launcher(programs: Path, ranks: int | None) -> tuple[list[str], dict[str, str]]:
-    """The command up to the program's arguments, and its environment."""
-    environment = dict(os.environ)
-    if ranks is None:
-        return [str(programs / "kinetics")], environment
-    if not (programs / "kinetics_mpi").exists():
-        raise InputError("--ranks needs MPI, which the build did not find")
-    cores = len(os.sched_getaffinity(0))
-    environment.setdefault("OMP_NUM_THREADS", str(max(1, cores // ranks)))
-    command = ["mpirun", "-n", str(ranks), "--oversubscribe", "--bind-to", "none"]
-    if os.geteuid() == 0:  # as is usual in a container
-        command.append("--allow-run-as-root")
-    return [*command, str(programs / "kinetics_mpi")], environment
-
-
-def _advance(options: argparse.Namespace, programs: Path, case: Path) -> Cells:
-    command, environment = _launcher(programs, options.ranks)
-    result = case.with_suffix(f".{os.getpid()}.result")
-    command += [str(case), str(result), "--backend", options.backend]
-    sys.stdout.flush()
+def _advance(
+    options: argparse.Namespace, gas: ct.Solution, cells: Cells, folder: Path
+) -> list[case_file.Result]:
+    """The result of the chosen integrator, and then CVODE's if the two are to be compared."""
+    # Runs side by side each have their own case file; the latest one is kept.
+    case = folder / f"{os.getpid()}.case"
+    case_file.write_case(case, gas, cells, options.dt, options.constant, options.isothermal)
     try:
-        if subprocess.run(command, env=environment, stdin=subprocess.DEVNULL).returncode != 0:
-            raise InputError("the kinetics program failed, so no output was written")
-        return case_file.read_result(result)
+        integrators = [options.integrator, *["cvode"] * options.compare]
+        return [program.advance(case, integrator, options) for integrator in integrators]
     finally:
-        result.unlink(missing_ok=True)
+        case.replace(folder / "last.case")
 
 
-def _choose_sample(gas: ct.Solution, after: Cells) -> NDArray[np.intp]:
+def _verdict(subject: str, ours: Cells, theirs: Cells) -> bool:
+    deviation = reference.Deviation.between(ours, theirs)
+    print(
+        f"Check of {len(ours)} cells against {subject}: "
+        f"{'passed' if deviation.acceptable else 'FAILED'}, with differences up to "
+        f"{deviation.temperature:.2g} K (limit 0.5) and {deviation.mass_fraction:.2g} "
+        "in mass fraction (limit 1e-4)"
+    )
+    return deviation.acceptable
+
+
+def _choose_sample(gas: ct.Solution, after: Cells, advanced: Indices) -> Indices:
     """Evenly spaced cells, and those that end in mid-ignition, where errors are largest."""
-    even = np.linspace(0, len(after) - 1, EVEN_SAMPLE).round().astype(np.intp)
-    burning = np.argsort(reference.heat_release_rates(gas, after))[-BURNING_SAMPLE:]
-    return np.union1d(even, burning)
+    if len(advanced) == 0:
+        return advanced
+    even = np.linspace(0, len(advanced) - 1, EVEN_SAMPLE).round().astype(np.intp)
+    rates = reference.heat_release_rates(gas, after.select(advanced))
+    return advanced[np.union1d(even, np.argsort(rates)[-BURNING_SAMPLE:])]
 
 
-def _output_path(options: argparse.Namespace, folder: Path) -> Path:
-    output: Path = options.output or folder / "cells.csv"
-    if (output.exists() and not output.is_file()) or not output.parent.is_dir():
-        raise InputError(f"--output {output} is not a file name in an existing folder")
-    if output.suffix.lower() == ".png":
-        raise InputError(f"--output {output} would be replaced by the plot; name a .csv file")
-    return output
+def _ask_cantera(
+    options: argparse.Namespace, gas: ct.Solution, before: Cells, sample: Indices
+) -> tuple[Indices, Cells]:
+    """Those cells of the sample that Cantera can advance, and its results for them."""
+    checked, rows = [], []
+    for cell in sample:
+        one = before.select(np.array([cell]))
+        try:
+            kind = {"constant": options.constant, "isothermal": options.isothermal}
+            rows.append(reference.advance(gas, one, options.dt, **kind).table[0])
+            checked.append(cell)
+        except ct.CanteraError as error:
+            cause = mechanism.cantera_message(error).partition("\n")[0]
+            print(f"Could not check cell {cell + 1}, because Cantera gave up on it: {cause}")
+    if len(checked) < len(sample):
+        print("The output is written all the same.")
+    return np.array(checked, np.intp), Cells(np.reshape(rows, (-1, gas.n_species + 2)))
 
 
-def run(options: argparse.Namespace, programs: Path, folder: Path) -> bool:
-    """Works in `folder`, and tells whether the sample agrees with Cantera."""
+def run(options: argparse.Namespace) -> int:
+    """Returns the exit status."""
+    folder = _work_folder()
     folder.mkdir(parents=True, exist_ok=True)
     output = _output_path(options, folder)
     gas = mechanism.load(options.mechanism, options.phase)
     print(f"Mechanism: {options.mechanism}, phase {gas.name}")
     before = _initial_cells(options, gas)
+    energy = "isothermal" if options.isothermal else "adiabatic"
+    print(f"Reactors: {energy}, at constant {options.constant}")
 
-    # Runs side by side each have their own case file; the latest one is kept.
-    case = folder / f"{os.getpid()}.case"
-    case_file.write_case(case, gas, before, options.dt)
-    try:
-        after = _advance(options, programs, case)
-    finally:
-        case.replace(folder / "last.case")
-    states_csv.write_states(output, gas, after)
+    (after, status), *others = _advance(options, gas, before, folder)
+    states_csv.write_states(output, gas, after, status if options.partial else None)
+    print(f"Result: {output}")
 
-    sample = _choose_sample(gas, after)
-    cantera = reference.advance(gas, before.select(sample), options.dt)
-    deviation = reference.Deviation.between(after.select(sample), cantera)
-    print(
-        f"Check of {len(sample)} cells against Cantera: "
-        f"{'passed' if deviation.acceptable else 'FAILED'}, with differences up to "
-        f"{deviation.temperature:.2g} K (limit 0.5) and {deviation.mass_fraction:.2g} "
-        "in mass fraction (limit 1e-4)"
-    )
+    advanced = np.flatnonzero(status == Status.ADVANCED)
+    sample, cantera = _ask_cantera(options, gas, before, _choose_sample(gas, after, advanced))
+    verdicts = [_verdict("CVODE", after, other.cells) for other in others]
+    if len(sample):
+        verdicts.append(_verdict("Cantera", after.select(sample), cantera))
     picture = output.with_suffix(".png")
     title = f"{Path(options.mechanism).name}: {len(after):,} cells advanced by {options.dt:g} s"
     plot.draw(picture, title, gas.species_names, before, after, sample, cantera)
-    print(f"Result: {output}\nPlot: {picture}")
-    return deviation.acceptable
-
-
-def main(arguments: list[str], programs: Path, folder: Path) -> int:
-    options = parse_arguments(arguments)
-    try:
-        return 0 if run(options, programs, folder) else 1
-    except (InputError, OSError, MemoryError) as error:
-        print(f"demo: {error}", file=sys.stderr)
-    except ct.CanteraError as error:
-        print(f"demo: Cantera failed:\n{mechanism.cantera_message(error)}", file=sys.stderr)
-    except KeyboardInterrupt:
-        return 130
-    return 1
+    print(f"Plot: {picture}", flush=True)
+    if not all(verdicts):
+        return 1
+    return program.PARTIAL_RESULT if len(advanced) < len(after) else 0

@@ -13,13 +13,14 @@ from pathlib import Path
 
 import cantera as ct
 import numpy as np
+from numpy.typing import NDArray
 
 from .cells import Cells, InputError, Reals, replacing
 from .mechanism import find_species
 
 QUANTITIES = {"T": ("T", "temperature"), "D": ("D", "density"), "P": ("P", "pressure")}
 SUM_TOLERANCE = 1e-2  # rounded fractions are normalised; more than this is a mistake
-NOISE = 1e-6  # integrators leave fractions slightly below zero
+UNDERSHOOT = 1e-2  # transport leaves fractions below zero; down to this they count as zero
 
 Row = tuple[int, list[str]]
 
@@ -145,11 +146,12 @@ class _RowReader:
         fractions = np.zeros(len(self.weights))
         for k, column in self.layout.fractions.items():
             value = self._number(fields, column)
-            if value < -NOISE:
-                raise self._fail(column, f"the fraction {fields[column]} is negative")
-            fractions[k] = max(value, 0)
+            if value < -UNDERSHOOT:
+                raise self._fail(column, f"the fraction {fields[column]} is below -0.01")
+            fractions[k] = value
         if abs(fractions.sum() - 1) > SUM_TOLERANCE:
             raise InputError(f"all fractions: they add up to {fractions.sum():.6g}, not to 1")
+        fractions = np.maximum(fractions, 0)
         if self.layout.by_mole:
             fractions *= self.weights
         return fractions / fractions.sum()
@@ -194,13 +196,18 @@ def read_states(path: Path, gas: ct.Solution) -> Cells:
         raise InputError(f"{path}: {error}") from None
 
 
-def write_states(path: Path, gas: ct.Solution, cells: Cells) -> None:
+def write_states(
+    path: Path, gas: ct.Solution, cells: Cells, status: NDArray[np.intc] | None = None
+) -> None:
     """Names are quoted as needed, and their prefix keeps them from being taken for formulas."""
     header = ["T", "D", *(f"Y_{name}" for name in gas.species_names)]
+    table = cells.table
+    if status is not None:
+        header, table = [*header, "status"], np.column_stack([table, status])
     # A spreadsheet may also split at semicolons or tabs, which would strip the prefix.
     splits = any(mark in name for name in header for mark in ";\t")
     with replacing(path) as file:
         csv.writer(
             file, lineterminator="\n", quoting=csv.QUOTE_ALL if splits else csv.QUOTE_MINIMAL
         ).writerow(header)
-        np.savetxt(file, cells.table, fmt="%.17g", delimiter=",")
+        np.savetxt(file, table, fmt="%.17g", delimiter=",")

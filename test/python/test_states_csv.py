@@ -53,6 +53,7 @@ SAME = {
     "long names": CLEAN.replace("T,D", "Temperature,Density"),
     "other order": "Y_N2,density,Y_O2,T,Y_H2\n0.75,0.25,0.22,1200.5,0.03\n0.5,2,0.5,1500,0\n",
     "time and index": ",t,T,D,Y_H2,Y_O2,Y_N2\n0,9,1200.5,.25,.03,.22,.75\n1,9,1.5E+3,2,0,.5,.5\n",
+    "undershoot": CLEAN.replace("2,0,", "2,-1e-5,"),
     "solver noise": CLEAN.replace("2,0,", "2,-1e-20,"),
 }
 
@@ -84,7 +85,7 @@ REFUSED = [
     (CLEAN.replace("1500", "hot"), "row 3, column 1 (T): 'hot' is not a number"),
     (CLEAN.replace("1500", "#N/A"), "row 3, column 1 (T): '#N/A' is not a number"),
     (CLEAN.replace("0.22", ""), "row 2, column 4 (Y_O2): empty"),
-    (CLEAN.replace("0.03", "-0.03"), "row 2, column 3 (Y_H2): the fraction -0.03 is negative"),
+    (CLEAN.replace("0.03", "-0.03"), "row 2, column 3 (Y_H2): the fraction -0.03 is below -0.01"),
     (CLEAN.replace("0.75", "75"), "row 2, all fractions: they add up to 75.25"),
     (CLEAN.replace(",0.75", ""), "row 2, all columns: 4 fields, but the header has 5"),
     (CLEAN.replace(".", ","), "row 2, all columns: 10 fields"),

@@ -1,10 +1,12 @@
-"""The demo from its command line to its files, in one process and under MPI."""
+"""The command line from its options to its files, in one process and under MPI."""
+
+import re
 
 import cantera as ct
 import numpy as np
 import pytest
 
-from sunmatrix_cusparse import demo
+from sunmatrix_cusparse import demo, native
 
 STATES = "T,P,X_H2,X_O2,X_N2\n" + "".join(
     f"{temperature},1e6,0.3,0.15,0.55\n" for temperature in (1500, 300, 1250, 2000, 1350)
@@ -12,24 +14,24 @@ STATES = "T,P,X_H2,X_O2,X_N2\n" + "".join(
 
 
 @pytest.fixture
-def run(programs, tmp_path):
+def run(command, tmp_path):
     (tmp_path / "in.csv").write_text(STATES)
 
     def call(*arguments, states=True):
         files = ["--output", tmp_path / "out.csv", *["--states", tmp_path / "in.csv"] * states]
         words = ["--mechanism", "h2o2.yaml", "--backend", "host", *files, *arguments]
-        return demo.main([str(word) for word in words], programs, tmp_path / "work")
+        return command("advance", *words)
 
     return call
 
 
 @pytest.fixture
-def mpi(programs):
-    if not (programs / "kinetics_mpi").exists():
+def mpi():
+    if not (native.programs_folder() / "kinetics_mpi").exists():
         pytest.skip("built without MPI")
 
 
-def check_against_cantera(output, time_step=1e-5, cells=5):
+def check_against_cantera(output, time_step=1e-5, cells=5, kind=ct.Reactor, energy="on"):
     gas = ct.Solution("h2o2.yaml", transport_model=None)
     ours = ct.SolutionArray(gas)
     ours.read_csv(output)
@@ -37,7 +39,7 @@ def check_against_cantera(output, time_step=1e-5, cells=5):
     for cell in range(cells):
         temperature = float(STATES.splitlines()[1 + cell % 5].split(",")[0])
         gas.TPX = temperature, 1e6, "H2:0.3,O2:0.15,N2:0.55"
-        reactor = ct.Reactor(gas, clone=True)
+        reactor = kind(gas, clone=True, energy=energy)
         network = ct.ReactorNet([reactor])
         network.rtol, network.atol = 1e-12, 1e-20
         network.advance(time_step)
@@ -86,10 +88,60 @@ def test_ranks_return_cells_in_input_order(run, mpi, tmp_path, capfd, ranks, cel
     check_against_cantera(tmp_path / "out.csv", cells=cells)
 
 
-def test_one_failing_rank_stops_all_and_keeps_the_output(run, mpi, tmp_path, capfd):
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_a_failed_cell_is_named_and_the_output_left_alone(run, request, tmp_path, capfd, ranks):
+    if ranks:
+        request.getfixturevalue("mpi")
+    options = ["--ranks", ranks] if ranks else []
     (tmp_path / "in.csv").write_text(STATES + "1e30,1e6,0.3,0.15,0.55\n")
     (tmp_path / "out.csv").write_text("earlier")
-    assert run("--ranks", "2") == 1
-    assert "cells failed, counting from 1" in capfd.readouterr().err
+    assert run(*options) == 1
+    assert "cell 6" in capfd.readouterr().err
     assert (tmp_path / "out.csv").read_text() == "earlier"
     assert sorted(path.name for path in tmp_path.rglob("*.*")) == ["in.csv", "last.case", "out.csv"]
+
+    assert run(*options, "--partial") == 2
+    table = np.loadtxt(tmp_path / "out.csv", delimiter=",", skiprows=1)
+    assert (table[:5, -1] == 0).all() and table[5, -1] < 0 and table[5, 0] == 1e30
+
+
+def test_partial_results_if_every_cell_fails(run, tmp_path):
+    assert run("--max-steps", "1", "--cells", "1", "--partial") == 2
+    assert (tmp_path / "out.csv").read_text().endswith(",-4\n")
+
+
+@pytest.mark.parametrize(
+    ("options", "kind", "energy"),
+    [
+        (["--constant", "pressure"], ct.ConstPressureReactor, "on"),
+        (["--constant", "pressure", "--isothermal"], ct.ConstPressureReactor, "off"),
+        (["--isothermal", "--integrator", "cvode"], ct.Reactor, "off"),
+    ],
+)
+def test_reactor_kinds(run, tmp_path, options, kind, energy):
+    assert run(*options) == 0
+    check_against_cantera(tmp_path / "out.csv", kind=kind, energy=energy)
+
+
+def test_loose_tolerances_fail_the_check(run, capfd):
+    assert run("--rtol", "1e-2", "--atol", "1e-3") == 1
+    assert "Cantera: FAILED" in capfd.readouterr().out
+
+
+def test_no_options_compare_the_integrators(command, tmp_path, capfd, monkeypatch):
+    monkeypatch.setattr(demo, "DEFAULT_CELLS", 6)
+    assert command("advance") == 0
+    printed = capfd.readouterr().out
+    assert re.findall(r"cells per second\n(BDF|CVODE)", printed) == ["BDF", "CVODE"]
+    assert "6 cells against CVODE: passed" in printed
+    assert len(list(tmp_path.rglob("cells.csv"))) == 1
+
+
+def test_convert_keeps_existing_files_if_it_refuses(command, tmp_path, capfd):
+    yaml = "phases: [{name: gas, thermo: ideal-gas, species: [{h2o2.yaml/species: all}]}]"
+    (tmp_path / "gas.yaml").write_text(yaml)
+    assert command("convert", "gas.yaml", tmp_path / "gas.yaml") == 1
+    assert "would replace the mechanism" in capfd.readouterr().err
+    assert command("convert", "h2o2.yaml", "gas.yaml", "--phase", "ohmech-RK") == 1
+    assert "Redlich-Kwong" in capfd.readouterr().err
+    assert (tmp_path / "gas.yaml").read_text() == yaml

@@ -1,0 +1,61 @@
+"""What a call of Reactors.advance returns or raises."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Status(IntEnum):
+    """What became of a cell. Unless it was advanced, its state is unchanged."""
+
+    ADVANCED = 0
+    MASKED = 1
+    NOT_REACHED = -1
+    BAD_INPUT = -2
+    BAD_RATES = -3
+    TOO_MANY_STEPS = -4
+    NO_CONVERGENCE = -5
+    UNPHYSICAL = -6
+
+
+class States(NamedTuple):
+    """Arrays of temperatures in K, densities in kg/m³, and mass fractions with the species last."""
+
+    T: Any
+    density: Any
+    Y: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """Each cell's status and cost, as NumPy arrays in the shape of the cells."""
+
+    status: NDArray[np.intc]
+    steps: NDArray[np.intc]
+    rhs_evals: NDArray[np.intc]
+    history: States | None
+    """The states at the times that were asked for. The time is the first axis."""
+
+    @property
+    def failed(self) -> NDArray[np.bool_]:
+        return self.status < 0
+
+
+class CellsFailed(RuntimeError):
+    """Some cells could not be advanced. They keep their states, and all others were advanced."""
+
+    def __init__(self, message: str, report: Report) -> None:
+        super().__init__(message)
+        self.report = report
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Lets the exception leave a worker process."""
+        return type(self), (str(self), self.report)
+
+    @property
+    def cells(self) -> NDArray[np.intp]:
+        """The numbers of the failed cells, counted from zero in C order."""
+        return np.flatnonzero(self.report.failed)

@@ -68,7 +68,7 @@ typedef enum SUNBatchStatus {
   SUNBATCH_NOT_FINITE = -5,    /* the state or its right-hand side held NaN or infinity */
   SUNBATCH_NEGATIVE = -6,      /* a non-negative component was below zero, or kept going there */
   SUNBATCH_FLAGGED = -7,       /* a callback failed it, or kept asking for shorter steps */
-  SUNBATCH_ILL_INPUT = -8,     /* a time was not finite, or a tolerance was not positive */
+  SUNBATCH_ILL_INPUT = -8,     /* a time was not finite, or a tolerance below rounding error */
   SUNBATCH_STOPPED = -9        /* the call was stopped before the cell was done */
 } SUNBatchStatus;
 
@@ -162,7 +162,8 @@ SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetOutputTimes(SUNBatchBDF bdf,
                                                                 sunrealtype* states, size_t length);
 
 /* The work space is allocated by the first SUNBatchBDF_Advance, and again only after the next three
- * settings, or the choice of difference quotients, have changed. */
+ * settings, or the choice of difference quotients, have changed. Only cells whose matrices need
+ * pivots of their own allocate more. */
 
 /* Stores the factors in single precision. The tolerances are met all the same. Off by default. */
 SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetSinglePrecisionFactors(SUNBatchBDF bdf,

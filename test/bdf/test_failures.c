@@ -105,6 +105,22 @@ TEST(bad_cells_fail_alone_and_say_why) {
   batch_free(good), batch_free(b);
 }
 
+static int jump(const point* at, double* ydot) {
+  ydot[0] = at->t > 0.5;
+  return 0;
+}
+
+/* No step that moves the time can cross the jump within an absolute tolerance of 1e-30. */
+TEST(tolerances_that_cannot_be_met_fail_early) {
+  batch* b = batch_new((equations){.n = 1, .rhs = jump}, 2, SUNBATCH_CELL_MAJOR);
+  b->y[1][0] = 1;
+  CHECK_OK(SUNBatchBDF_SStolerances(b->bdf, 1e-20, 1e-30));
+  CHECK_EQ(batch_advance(b, 0, 1), SUNBATCH_CELLS_FAILED);
+  CHECK(b->status[0] == SUNBATCH_ERR_FAILURE && b->steps[0] < 1000);
+  CHECK(b->status[1] == SUNBATCH_ILL_INPUT && b->steps[1] == 0);
+  batch_free(b);
+}
+
 static int overflow(const point* at, double* ydot) {
   (void)at;
   ydot[0] = SUN_BIG_REAL / 1000;

@@ -20,8 +20,8 @@ SMC_PORTABLE smc_strip smc_bdf_deficit(const smc_bdf_task* task, smc_strip y, in
 }
 
 SMC_PORTABLE void smc_bdf_interpolate(const smc_bdf_task* task, const smc_bdf_action* action,
-                                      const smc_strip* z, int cell, int i) {
-  const int64_t at = cell * task->y.block_stride + i * task->y.entry_stride;
+                                      const smc_strip* z, int i) {
+  const int64_t at = action->cell * task->y.block_stride + i * task->y.entry_stride;
   for (int passed = 0; passed < action->outputs; passed++) {
     const int k = smc_bdf_output_index(task, action->h, action->first_output + passed);
     const sunrealtype x =
@@ -39,7 +39,7 @@ SMC_PORTABLE void smc_bdf_correct(const smc_bdf_task* task, const smc_bdf_action
   smc_bdf_predict(z, SMC_BDF_MAX_ORDER);
   if (task->nonnegative) *correction -= smc_bdf_deficit(task, z[0] + *correction, i);
   z[0] += *correction;
-  SMC_BDF_UP(j, 1) z[j] += action->l[j] * *correction;
+  SMC_BDF_UP(j, 1) z[j] += action->l[j - 1] * *correction;
   if (task->nonnegative) z[0] -= smc_bdf_deficit(task, z[0], i); /* what rounding has left */
 }
 
@@ -78,10 +78,7 @@ SMC_PORTABLE void smc_bdf_apply(const smc_bdf_task* task, const smc_bdf_set* set
   if (action->accepts) {
     smc_bdf_correct(task, action, z, &correction, i);
     if (action->saves) smc_strip_store(stored + SMC_BDF_SAVED * pitch, correction);
-    if (action->outputs) {
-      const int cell = action->leaving >= 0 ? action->leaving : set->cells[action->slot].index;
-      smc_bdf_interpolate(task, action, z, cell, i);
-    }
+    if (action->interpolates) smc_bdf_interpolate(task, action, z, i);
   }
   if (action->leaving >= 0) {
     smc_strip_scatter(smc_at(&task->y, action->leaving, i), task->y.entry_stride, left, z[0]);

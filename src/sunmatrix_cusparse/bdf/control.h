@@ -22,6 +22,7 @@ enum {
   SMC_BDF_MAX_ITERATIONS = 3,
   SMC_BDF_MAX_NEWTON_FAILURES = 10,
   SMC_BDF_MAX_ERROR_FAILURES = 7,
+  SMC_BDF_MAX_STALLS = 250,  /* enough to cross a front that is sharper than the time's rounding */
   SMC_BDF_FACTORS_LIFE = 20, /* steps */
   SMC_BDF_JACOBIAN_LIFE = 51
 };
@@ -101,14 +102,17 @@ SMC_PORTABLE int smc_bdf_try_step(const smc_bdf_limits* limits, smc_bdf_cell* ce
     smc_bdf_make_formula(cell);
     cell->steady++;
   }
-  cell->trend = 0;
-  if (cell->wait == 1 && cell->order < limits->order) {
-    cell->trend = cell->formula.derivative / cell->saved_derivative;
-    for (int k = 0; cell->h != cell->past[0] && k <= cell->order; k++) {
-      cell->trend *= cell->h / cell->past[0];
-    }
-  }
   return smc_bdf_iterate(cell, needs);
+}
+
+/* The saved correction is of the step before, and goes as h^(q+1). */
+SMC_PORTABLE double smc_bdf_trend(const smc_bdf_limits* limits, const smc_bdf_cell* cell) {
+  if (cell->wait != 1 || cell->order == limits->order) return 0;
+  double trend = cell->formula.derivative / cell->saved_derivative;
+  for (int k = 0; cell->h != cell->past[0] && k <= cell->order; k++) {
+    trend *= cell->h / cell->past[0];
+  }
+  return trend;
 }
 
 /* Drops the history. A size of 0 is then estimated. */
@@ -190,8 +194,9 @@ SMC_PORTABLE int smc_bdf_retry(const smc_bdf_limits* limits, smc_bdf_cell* cell,
 
 /* After an accepted step with that error: reviews the order if it is time, and returns how much the
  * step can grow. */
-SMC_PORTABLE double smc_bdf_choose(smc_bdf_cell* cell, const smc_bdf_measures* measures,
-                                   double error, smc_bdf_action* action) {
+SMC_PORTABLE double smc_bdf_choose(const smc_bdf_limits* limits, smc_bdf_cell* cell,
+                                   const smc_bdf_measures* measures, double error,
+                                   smc_bdf_action* action) {
   const int q = cell->order;
   double growth = smc_bdf_useful_growth(6 * error, q + 1);
   int change = 0;
@@ -200,7 +205,7 @@ SMC_PORTABLE double smc_bdf_choose(smc_bdf_cell* cell, const smc_bdf_measures* m
     const double lower =
         q > 1 ? smc_bdf_useful_growth(6 * measures->lower * cell->formula.lower, q) : 0;
     const double higher =
-        cell->trend != 0
+        q < limits->order
             ? smc_bdf_useful_growth(10 * measures->higher * cell->formula.higher, q + 2)
             : 0;
     if (lower > growth) growth = lower, change = -1;
@@ -218,17 +223,19 @@ SMC_PORTABLE int smc_bdf_accept(const smc_bdf_limits* limits, smc_bdf_cell* cell
   cell->newton_failures = cell->error_failures = cell->sign_failures = 0;
   cell->guessed = false;
   cell->steps++;
+  cell->stalls += cell->elapsed + cell->h == cell->elapsed;
   cell->elapsed = cell->ends ? cell->end - cell->start : cell->elapsed + cell->h;
   cell->last_step = cell->uncut;
   SMC_BDF_DOWN(j, 2) cell->past[j - 1] = cell->past[j - 2];
   cell->past[0] = cell->h;
 
   action->accepts = true;
-  SMC_BDF_UP(j, 0) action->l[j] = (sunrealtype)cell->formula.l[j];
+  SMC_BDF_UP(j, 1) action->l[j - 1] = (sunrealtype)cell->formula.l[j];
   action->start = cell->start;
   action->elapsed = cell->elapsed;
   action->h = cell->h;
   if (cell->ends) return SUNBATCH_SUCCESS;
+  if (cell->stalls == SMC_BDF_MAX_STALLS) return SUNBATCH_ERR_FAILURE;
   if (cell->steps >= limits->steps) return SUNBATCH_TOO_MUCH_WORK;
 
   if (--cell->wait == 1 && cell->order < limits->order) {
@@ -236,7 +243,7 @@ SMC_PORTABLE int smc_bdf_accept(const smc_bdf_limits* limits, smc_bdf_cell* cell
     cell->saved_derivative = cell->formula.derivative;
   }
   if (was_retried && cell->wait < 2) cell->wait = 2;
-  const double growth = was_retried ? 1 : smc_bdf_choose(cell, measures, error, action);
+  const double growth = was_retried ? 1 : smc_bdf_choose(limits, cell, measures, error, action);
   return smc_bdf_try_step(limits, cell, growth * fabs(cell->h), 0, action);
 }
 

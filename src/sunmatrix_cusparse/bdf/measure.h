@@ -16,7 +16,7 @@ typedef struct smc_bdf_row {
   smc_team team;
   int n, pitch;
   sunrealtype rtol;
-  const smc_bdf_cell* cell;
+  smc_bdf_brief brief;
   const sunrealtype *history, *atol, *nonnegative;
   const sunrealtype *y, *f, *update;
 } smc_bdf_row;
@@ -28,7 +28,7 @@ SMC_PORTABLE smc_bdf_row smc_bdf_row_at(smc_team team, const smc_bdf_task* task,
                            task->n,
                            task->pitch,
                            task->rtol,
-                           &set->cells[slot],
+                           set->briefs[index],
                            smc_bdf_vector(task, set, slot, 0),
                            task->cell_atol.data ? smc_bdf_vector(task, set, slot, SMC_BDF_ATOL)
                                                 : task->atol,
@@ -78,7 +78,8 @@ SMC_PORTABLE void smc_bdf_measure_slope(const smc_bdf_row* row, smc_bdf_measures
     if (speed > fastest) fastest = speed;
     finite = finite && isfinite(y) && isfinite(row->f[i]);
     negative = negative || (row->nonnegative && row->nonnegative[i] * y < 0);
-    bad_tolerance = bad_tolerance || !(atol >= 0) || tolerance == 0;
+    bad_tolerance = bad_tolerance || !(atol >= 0) ||
+                    (isfinite(y) && tolerance <= SUN_UNIT_ROUNDOFF * smc_abs(y));
   }
   fastest = smc_team_max(row->team, fastest);
   measures->change = smc_team_any(row->team, !finite) ? (sunrealtype)NAN : fastest;
@@ -100,11 +101,9 @@ SMC_PORTABLE sunrealtype smc_bdf_reach(const smc_bdf_row* row, sunrealtype scale
 }
 
 SMC_PORTABLE void smc_bdf_measure_update(const smc_bdf_row* row, smc_bdf_measures* measures) {
-  const smc_bdf_cell* cell = row->cell;
-  const int q = cell->order;
-  const bool iterated = cell->iteration > 0, reviews = cell->wait == 1;
-  const sunrealtype scale = (sunrealtype)cell->scale, trend = (sunrealtype)cell->trend;
-  const sunrealtype last_l = (sunrealtype)cell->formula.l[q];
+  const int q = row->brief.order;
+  const bool iterated = row->brief.iterated, reviews = row->brief.reviews;
+  const sunrealtype scale = row->brief.scale, trend = row->brief.trend, last_l = row->brief.last_l;
   const smc_strip zero = smc_strip_of(0);
   smc_strip updates = zero, corrections = zero, lower = zero, higher = zero, negative = zero;
   SMC_FOR_STRIPS(row->team, i, row->n) {
@@ -138,25 +137,23 @@ SMC_PORTABLE void smc_bdf_measure_update(const smc_bdf_row* row, smc_bdf_measure
   }
   if (!row->nonnegative) return;
   measures->negative = smc_bdf_root_mean(row, negative);
-  if (measures->negative > SUN_RCONST(0.01)) measures->reach = smc_bdf_reach(row, scale);
+  if (measures->negative > SUN_RCONST(0.01)) measures->reach = (float)smc_bdf_reach(row, scale);
 }
 
 SMC_PORTABLE smc_bdf_measures smc_bdf_measure(smc_team team, const smc_bdf_task* task,
                                               const smc_bdf_set* set, int index) {
   const int slot = set->rows.slots[index];
   const smc_bdf_row row = smc_bdf_row_at(team, task, set, slot, index);
-  const smc_bdf_cell* cell = row.cell;
   smc_bdf_measures measures;
   memset(&measures, 0, sizeof measures);
-  measures.flag = set->rows.flags[index];
-  if (cell->jacobian_item >= 0 && measures.flag >= 0 && set->jacobians.flags[cell->jacobian_item]) {
-    measures.flag = set->jacobians.flags[cell->jacobian_item];
-  }
+  const int item = row.brief.jacobian_item;
+  const int flag = set->rows.flags[index], other = item < 0 ? 0 : set->jacobians.flags[item];
+  measures.flag = (signed char)(flag < 0 || other < 0 ? -1 : flag || other);
   measures.block = set->blocks[slot];
-  if (cell->purpose == SMC_BDF_SLOPE) {
+  if (row.brief.purpose == SMC_BDF_SLOPE) {
     smc_bdf_measure_slope(&row, &measures);
-  } else if (cell->purpose == SMC_BDF_PROBE) {
-    measures.change = smc_bdf_slope_norm(&row, (sunrealtype)cell->h, true);
+  } else if (row.brief.purpose == SMC_BDF_PROBE) {
+    measures.change = smc_bdf_slope_norm(&row, row.brief.scale, true);
   } else if (measures.block == SMC_REJECTED || measures.block == SMC_FAILED) {
     measures.change = smc_bdf_slope_norm(&row, 0, false); /* tells whether f is to blame */
   } else {
@@ -165,15 +162,15 @@ SMC_PORTABLE smc_bdf_measures smc_bdf_measure(smc_team team, const smc_bdf_task*
   return measures;
 }
 
-/* The increments of difference quotients are CVODE's: at least 1000 u |h| n |f| of a tolerance. */
+/* The increments of difference quotients follow CVODE's: at least 1000 u n |gamma f| of a
+ * tolerance. */
 SMC_PORTABLE void smc_bdf_gather(smc_team team, const smc_bdf_task* task, const smc_bdf_set* set,
                                  const smc_bdf_chunk* chunk, int k) {
-  const int item = chunk->first + k;
-  const smc_bdf_row row =
-      smc_bdf_row_at(team, task, set, set->jacobians.slots[item], set->jacobian_rows[item]);
+  const int item = chunk->first + k, index = set->jacobian_rows[item];
+  const smc_bdf_row row = smc_bdf_row_at(team, task, set, set->jacobians.slots[item], index);
   sunrealtype least = 1;
   if (chunk->weights) {
-    const sunrealtype change = smc_bdf_slope_norm(&row, (sunrealtype)row.cell->h, false);
+    const sunrealtype change = smc_bdf_slope_norm(&row, set->row_gammas[index], false);
     if (change > 0) least = 1000 * SUN_UNIT_ROUNDOFF * (sunrealtype)row.n * change;
   }
   const int64_t stride = chunk->y.entry_stride;

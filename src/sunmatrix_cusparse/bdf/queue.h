@@ -15,17 +15,20 @@ SMC_PORTABLE unsigned long long smc_bdf_add(unsigned long long* total, unsigned 
 #endif
 }
 
-SMC_PORTABLE void smc_bdf_count_failure(smc_bdf_tally* tally, int cell, int status) {
-  const unsigned long long code = SMC_BDF_FAILURE_CODE(cell, status);
-  smc_bdf_add(&tally->failed, 1);
+SMC_PORTABLE void smc_bdf_raise(unsigned long long* largest, unsigned long long value) {
 #ifdef __CUDACC__
-  atomicMax(&tally->first_failure, code);
+  atomicMax(largest, value);
 #else
   unsigned long long seen = 0;
-  while (seen < code && !__atomic_compare_exchange_n(&tally->first_failure, &seen, code, false,
-                                                     __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  while (seen < value && !__atomic_compare_exchange_n(largest, &seen, value, false,
+                                                      __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
   }
 #endif
+}
+
+SMC_PORTABLE void smc_bdf_count_failure(smc_bdf_tally* tally, int cell, int status) {
+  smc_bdf_add(&tally->failed, 1);
+  smc_bdf_raise(&tally->first_failure, SMC_BDF_FAILURE_CODE(cell, status));
 }
 
 SMC_PORTABLE sunrealtype smc_bdf_start_of(const smc_bdf_task* task, int cell) {
@@ -101,12 +104,21 @@ SMC_PORTABLE void smc_bdf_report(const smc_bdf_task* task, const smc_bdf_cell* c
   if (status < 0) smc_bdf_count_failure(task->tally, index, status);
 }
 
-/* The next cell that needs work, or -1. */
+/* The next cell that needs work, or -1. One thread may have to pass a long run of masked cells, so
+ * it looks ahead instead of taking each. */
 SMC_PORTABLE int smc_bdf_take(const smc_bdf_task* task) {
+  enum { LOOK_AHEAD = 128 };
+  const unsigned cells = (unsigned)task->cells;
   for (;;) {
     const unsigned long long next = smc_bdf_add(&task->tally->taken, 1);
-    if (next >= (unsigned)task->cells) return -1;
-    if (smc_bdf_first_status(task, (int)next) == SUNBATCH_STOPPED) return (int)next;
+    if (next >= cells) return -1;
+    unsigned idle = (unsigned)next;
+    while (idle < cells && idle < next + LOOK_AHEAD &&
+           smc_bdf_first_status(task, (int)idle) != SUNBATCH_STOPPED) {
+      idle++;
+    }
+    if (idle == next) return (int)next;
+    smc_bdf_raise(&task->tally->taken, idle);
   }
 }
 
@@ -130,6 +142,7 @@ SMC_PORTABLE int smc_bdf_decide(const smc_bdf_task* task, smc_bdf_turn turn, int
                                 smc_bdf_action* action) {
   /* These say which other members count. Clearing all would cost a tiny system a tenth more. */
   action->iterated = action->accepts = action->saves = action->iterates = false;
+  action->interpolates = false;
   action->scale = action->slope = 0;
   action->reshapes = 0;
   action->slot = slot;
@@ -144,6 +157,8 @@ SMC_PORTABLE int smc_bdf_decide(const smc_bdf_task* task, smc_bdf_turn turn, int
       action->first_output = cell->outputs;
       smc_bdf_pass_outputs(task, cell);
       action->outputs = cell->outputs - action->first_output;
+      action->interpolates = action->outputs > 0;
+      action->cell = cell->index;
     }
     if (decision > 0) return decision;
     smc_bdf_report(task, cell, decision);
@@ -153,9 +168,26 @@ SMC_PORTABLE int smc_bdf_decide(const smc_bdf_task* task, smc_bdf_turn turn, int
   return action->entering < 0 ? 0 : smc_bdf_admit(task, action->entering, cell);
 }
 
+SMC_PORTABLE smc_bdf_brief smc_bdf_brief_of(const smc_bdf_task* task, const smc_bdf_cell* cell,
+                                            int jacobian_item) {
+  const bool iterates = cell->purpose == SMC_BDF_NEWTON;
+  double last_l = 0; /* the last that is not 0; an index would keep the cell out of registers */
+  SMC_BDF_UP(j, 1) last_l = cell->formula.l[j] != 0 ? cell->formula.l[j] : last_l;
+  const smc_bdf_brief brief = {(sunrealtype)(iterates ? cell->scale : cell->h),
+                               (sunrealtype)last_l,
+                               (sunrealtype)(iterates ? smc_bdf_trend(&task->limits, cell) : 0),
+                               jacobian_item,
+                               cell->purpose,
+                               cell->order,
+                               cell->iteration > 0,
+                               cell->wait == 1};
+  return brief;
+}
+
 /* Puts a cell into the next round's lists, at the places that `at` gives. */
-SMC_PORTABLE void smc_bdf_enlist(const smc_bdf_set* set, int needs, const smc_bdf_counts* at,
-                                 smc_bdf_cell* cell, smc_bdf_action* action) {
+SMC_PORTABLE void smc_bdf_enlist(const smc_bdf_task* task, const smc_bdf_set* set, int needs,
+                                 const smc_bdf_counts* at, const smc_bdf_cell* cell,
+                                 smc_bdf_action* action) {
   const int slot = action->slot, row = at->rows;
   const bool iterates = cell->purpose == SMC_BDF_NEWTON;
   const double ahead = cell->purpose == SMC_BDF_SLOPE ? 0 : cell->h;
@@ -176,8 +208,9 @@ SMC_PORTABLE void smc_bdf_enlist(const smc_bdf_set* set, int needs, const smc_bd
     set->factored[at->factored] = slot;
     set->gammas[slot] = (sunrealtype)cell->factored_gamma;
   }
-  cell->jacobian_item = needs & SMC_BDF_NEEDS_JACOBIAN ? at->jacobians : -1;
-  if (cell->jacobian_item < 0) return;
+  set->briefs[row] =
+      smc_bdf_brief_of(task, cell, needs & SMC_BDF_NEEDS_JACOBIAN ? at->jacobians : -1);
+  if (!(needs & SMC_BDF_NEEDS_JACOBIAN)) return;
   set->jacobian_rows[at->jacobians] = row;
   set->jacobians.slots[at->jacobians] = slot;
   set->jacobians.cells[at->jacobians] = cell->index;

@@ -36,12 +36,13 @@ static SUNErrCode evaluate_rhs(SUNBatchBDF bdf, smc_bdf_worker* worker) {
 /* Blocks that the last round's Factor rejected get pivots of their own, and their cells repeat that
  * round. So the usual round need not wait for Factor's verdicts. */
 static SUNErrCode factor(SUNBatchBDF bdf, smc_bdf_worker* worker) {
+  if (worker->counts.rejected) {
+    SMC_TRY(smc_lu_survey(&worker->lu, &worker->jacobians, bdf->shape.slots));
+    SMC_TRY(smc_lu_pivot(&worker->lu, &worker->jacobians));
+  }
   const smc_subset subset = {worker->counts.factored, worker->set.factored};
   worker->totals.factorizations += subset.count;
-  SMC_TRY(smc_lu_factor(&worker->lu, &worker->jacobians, subset, NULL, NULL));
-  if (!worker->counts.rejected) return SUN_SUCCESS;
-  SMC_TRY(smc_lu_survey(&worker->lu, &worker->jacobians, bdf->shape.slots));
-  return smc_lu_pivot(&worker->lu, &worker->jacobians);
+  return smc_lu_factor(&worker->lu, &worker->jacobians, subset, NULL, NULL);
 }
 
 static SUNErrCode solve(SUNBatchBDF bdf, smc_bdf_worker* worker) {

@@ -264,7 +264,7 @@ const char* SUNBatchBDF_GetStatusText(int status) {
   case SUNBATCH_FLAGGED:
     return "a callback flagged it";
   case SUNBATCH_ILL_INPUT:
-    return "one of its times is not finite, or a tolerance is not positive";
+    return "one of its times is not finite, or a tolerance is below rounding error";
   case SUNBATCH_STOPPED:
     return "the call was stopped before it was done";
   default:

@@ -50,7 +50,7 @@ typedef struct smc_bdf_cell {
   double past[SMC_BDF_MAX_ORDER]; /* the accepted steps, latest first */
   smc_bdf_formula formula;
   double saved_derivative; /* the formula's, when the correction was saved */
-  double trend;            /* scales that to this step; 0 if no higher order is considered */
+
   double factored_gamma;
   double scale; /* of the Newton update, which makes up for an old gamma */
   double rate;  /* of convergence */
@@ -59,17 +59,27 @@ typedef struct smc_bdf_cell {
   int index;
   int steps, rhs_evals, jac_evals;
   int factored_at, jacobian_at; /* in steps */
-  int jacobian_item;            /* its place in this round's list, or -1 */
   int outputs;                  /* the output times that lie behind it */
   unsigned char purpose, order;
   unsigned char wait;   /* steps until the order is reviewed */
   unsigned char steady; /* tries in a row with this size and order, as far as that matters */
   unsigned char iteration;
   unsigned char newton_failures, error_failures, sign_failures; /* of this step */
-  bool fresh_jacobian;                                          /* made for this try */
-  bool guessed;                                                 /* the first step is the user's */
-  bool ends;                                                    /* this step meets the end */
+  unsigned char stalls; /* steps that were too short to move its time */
+  bool fresh_jacobian;  /* made for this try */
+  bool guessed;         /* the first step is the user's */
+  bool ends;            /* this step meets the end */
 } smc_bdf_cell;
+
+/* What the passes over a row's vectors need to know of its cell. */
+typedef struct smc_bdf_brief {
+  alignas(16) sunrealtype scale; /* of the Newton update; for a probe, its h */
+  sunrealtype last_l;
+  sunrealtype trend; /* scales the saved correction to this step; 0 if no higher order is weighed */
+  int jacobian_item; /* its place in this round's list, or -1 */
+  unsigned char purpose, order;
+  bool iterated, reviews;
+} smc_bdf_brief;
 
 /* The norms are weighted root mean squares. */
 typedef struct smc_bdf_measures {
@@ -79,37 +89,40 @@ typedef struct smc_bdf_measures {
   sunrealtype correction;
   sunrealtype lower, higher; /* for the neighbouring orders' errors */
   sunrealtype negative;      /* of what is below zero and should not be */
-  sunrealtype reach;         /* the part of the step that stays at or above zero */
-  int flag;                  /* the callbacks' */
-  int block;                 /* the smc_block_state of its factors */
+  float reach;               /* the part of the step that stays at or above zero */
+  signed char flag;          /* the sign of the callbacks' */
+  unsigned char block;       /* the smc_block_state of its factors */
   bool bad_tolerance;
 } smc_bdf_measures;
 
-/* What happens to a slot's vectors, in the order of these members. */
+/* What happens to a slot's vectors: the update joins the correction, the step may be accepted, one
+ * cell may leave and another enter, and the next try is predicted. */
 typedef struct smc_bdf_action {
-  alignas(16) sunrealtype scale; /* of the update that joins the correction; 0 for none */
-
-  sunrealtype l[SMC_BDF_MAX_ORDER + 1]; /* if the step is accepted */
-  double start, elapsed, h;             /* of that step, for its output times */
-  int first_output, outputs;
-
+  alignas(16) int slot;
+  int row;               /* in the next round, or -1 */
   int leaving, entering; /* cells, or -1 */
-  sunrealtype slope;     /* times the right-hand side, gives the second row of a new history */
 
-  /* Another order: the history gains this polynomial, times `gain` times the correction or, for a
-   * lower order, times minus its last row. */
-  sunrealtype shape[SMC_BDF_MAX_ORDER + 1];
-  sunrealtype gain;
-  sunrealtype stretch; /* of the step */
-
-  sunrealtype inverse_l1; /* of the next try */
-  int slot, row;          /* the row in the next round, or -1 */
-  signed char old_order;  /* -1 for a slot that was vacant */
+  sunrealtype scale;     /* of the update; 0 if there is none */
+  signed char old_order; /* -1 for a slot that was vacant */
   signed char order;
-  signed char reshapes; /* -1, 0 or 1 */
+  signed char reshapes; /* the change of order: -1, 0 or 1 */
   bool iterated;        /* the slot holds a correction */
-  bool accepts, saves;
-  bool iterates; /* the correction is kept */
+  bool iterates;        /* it is kept, for another iteration */
+  bool accepts, saves, interpolates;
+
+  sunrealtype stretch;              /* of the step */
+  sunrealtype inverse_l1;           /* of the next try */
+  sunrealtype slope;                /* times f, gives the second row of a new history */
+  sunrealtype l[SMC_BDF_MAX_ORDER]; /* of the accepted step, from l_1 on */
+
+  /* The rest is rare. With another order, the history gains this polynomial, times `gain` times
+   * the correction or, for a lower order, times minus its last row. */
+  alignas(16) sunrealtype shape[SMC_BDF_MAX_ORDER + 1];
+  sunrealtype gain;
+
+  /* The accepted step, and the output times within it. */
+  double start, elapsed, h;
+  int cell, first_output, outputs;
 } smc_bdf_action;
 
 /* The user's arrays, by cell. Any may be NULL. */
@@ -159,7 +172,9 @@ typedef struct smc_bdf_list {
 
 /* A working set. */
 typedef struct smc_bdf_set {
-  /* By slot. */
+  int slots;
+
+  /* By slot. Only the back end's pass that decides knows how the cells are laid out. */
   smc_bdf_cell* cells;
   sunrealtype* vectors;
   sunrealtype* gammas; /* as last factored */
@@ -171,6 +186,7 @@ typedef struct smc_bdf_set {
   int* solved;     /* the slots, or -1 for rows that are not in a Newton iteration */
   sunrealtype* row_gammas;
   sunrealtype *y, *f, *known, *update;
+  smc_bdf_brief* briefs;
   smc_bdf_measures* measures;
   smc_bdf_action* actions;
 

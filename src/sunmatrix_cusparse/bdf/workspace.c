@@ -30,6 +30,7 @@ static void carve_list(uintptr_t* next, size_t slots, smc_bdf_list* list) {
 }
 
 static void carve_set(SUNBatchBDF bdf, uintptr_t* next, size_t slots, smc_bdf_set* set) {
+  set->slots = (int)slots;
   CARVE(set->cells, slots);
   CARVE(set->vectors, slots * SMC_BDF_VECTORS * bdf->pitch);
   CARVE(set->gammas, slots);
@@ -41,6 +42,7 @@ static void carve_set(SUNBatchBDF bdf, uintptr_t* next, size_t slots, smc_bdf_se
   CARVE(set->f, slots * bdf->n);
   CARVE(set->known, slots * bdf->n);
   CARVE(set->update, slots * bdf->n);
+  CARVE(set->briefs, slots);
   CARVE(set->measures, slots);
   CARVE(set->actions, slots);
   carve_list(next, slots, &set->jacobians);

@@ -50,6 +50,56 @@ __global__ void __launch_bounds__(usual_threads, 4)
   if (team.rank == 0) set.measures[row] = measures;
 }
 
+/* Word w of every slot's cell lies together, so that a warp's accesses are contiguous. */
+using word = uint4;
+constexpr int cell_words = sizeof(smc_bdf_cell) / sizeof(word);
+
+__device__ smc_bdf_cell load_cell(const smc_bdf_set& set, int slot) {
+  word words[cell_words];
+#pragma unroll
+  for (int w = 0; w < cell_words; w++) {
+    words[w] = reinterpret_cast<const word*>(set.cells)[w * set.slots + slot];
+  }
+  smc_bdf_cell cell;
+  memcpy(&cell, words, sizeof cell);
+  return cell;
+}
+
+__device__ void store_cell(const smc_bdf_set& set, int slot, const smc_bdf_cell& cell) {
+  word words[cell_words];
+  memcpy(words, &cell, sizeof cell);
+#pragma unroll
+  for (int w = 0; w < cell_words; w++) {
+    reinterpret_cast<word*>(set.cells)[w * set.slots + slot] = words[w];
+  }
+}
+
+/* The actions of a warp's first `count` lanes. Their usual part passes through shared memory, so
+ * that it is written in whole sectors. */
+constexpr int action_words = sizeof(smc_bdf_action) / sizeof(word);
+constexpr int usual_words = offsetof(smc_bdf_action, shape) / sizeof(word);
+
+__device__ void store_actions(smc_bdf_action* actions, int count, const smc_bdf_action& action,
+                              word* staged) {
+  const int lane = static_cast<int>(threadIdx.x % warp_size);
+  word* target = reinterpret_cast<word*>(actions);
+  word words[action_words];
+  memcpy(words, &action, sizeof action);
+#pragma unroll
+  for (int w = 0; w < action_words; w++) {
+    if (w < usual_words) {
+      staged[lane * (usual_words + 1) + w] = words[w];
+    } else if (action.reshapes || action.interpolates) {
+      target[lane * action_words + w] = words[w];
+    }
+  }
+  __syncwarp();
+  for (int k = lane; k < count * usual_words; k += warp_size) {
+    const int row = k / usual_words, w = k % usual_words;
+    target[row * action_words + w] = staged[row * (usual_words + 1) + w];
+  }
+}
+
 /* The three lists' lengths share a word, so that one atomic gives a thread block its places. */
 using packed_counts = unsigned long long;
 constexpr int count_bits = 21;
@@ -92,10 +142,11 @@ __device__ void arrive(const smc_bdf_task& task, const reduce_mailbox& box) {
 
 /* Cells that decide differently run one after the other in a warp, so when there are few, only its
  * first `lanes` lanes get one. A thread block keeps its rows in their order. */
-__global__ void __launch_bounds__(decide_warps* warp_size, 4)
+__global__ void __launch_bounds__(decide_warps* warp_size, 3)
     decide_kernel(CONSTANT smc_bdf_task task, CONSTANT smc_bdf_set set, smc_bdf_turn turn, int rows,
                   int lanes, const reduce_mailbox box) {
   __shared__ packed_counts places[decide_warps];
+  __shared__ word staged[decide_warps][warp_size * (usual_words + 1)];
   const int lane = static_cast<int>(threadIdx.x % warp_size);
   const int warp = static_cast<int>(threadIdx.x / warp_size);
   const int row = (static_cast<int>(blockIdx.x) * decide_warps + warp) * lanes + lane;
@@ -106,7 +157,7 @@ __global__ void __launch_bounds__(decide_warps* warp_size, 4)
   if (has_row) {
     const int slot = turn == SMC_BDF_FILL ? row : set.rows.slots[row];
     smc_bdf_measures measures = {};
-    if (turn != SMC_BDF_FILL) cell = set.cells[slot];
+    if (turn != SMC_BDF_FILL) cell = load_cell(set, slot);
     if (turn == SMC_BDF_GO_ON) measures = set.measures[row];
     needs = smc_bdf_decide(&task, turn, slot, &cell, &measures, &action);
     if (needs & SMC_BDF_NEEDS_PIVOTS) atomicExch(&box.arrivals[rejected_counter], 1);
@@ -129,20 +180,21 @@ __global__ void __launch_bounds__(decide_warps* warp_size, 4)
   __syncthreads();
   if (needs) {
     const smc_bdf_counts at = unpack(places[warp] + before);
-    smc_bdf_enlist(&set, needs, &at, &cell, &action);
-    set.cells[action.slot] = cell;
+    smc_bdf_enlist(&task, &set, needs, &at, &cell, &action);
+    store_cell(set, action.slot, cell);
   }
-  if (has_row) set.actions[row] = action;
+  store_actions(set.actions + (row - lane), min(lanes, rows - (row - lane)), action, staged[warp]);
   if (threadIdx.x == 0) arrive(task, box);
 }
 
-__global__ void apply_kernel(CONSTANT smc_bdf_task task, CONSTANT smc_bdf_set set,
-                             unsigned entries) {
+__global__ void __launch_bounds__(usual_threads, 4)
+    apply_kernel(CONSTANT smc_bdf_task task, CONSTANT smc_bdf_set set,
+                 const smc_bdf_action* __restrict__ actions, unsigned entries) {
   const unsigned at = blockIdx.x * usual_threads + threadIdx.x;
   if (at >= entries) return;
   const unsigned row = at / static_cast<unsigned>(task.n);
-  const smc_bdf_action action = set.actions[row];
-  smc_bdf_apply(&task, &set, &action, static_cast<int>(row), static_cast<int>(at - row * task.n));
+  smc_bdf_apply(&task, &set, actions + row, static_cast<int>(row),
+                static_cast<int>(at - row * task.n));
 }
 
 launch_shape thread_for_each(int64_t items) {
@@ -183,7 +235,7 @@ SUNErrCode decide_and_apply(const smc_exec* exec, const smc_bdf_task* task, cons
                  open_mailbox(mailbox, posted)));
   const unsigned entries = static_cast<unsigned>(task->n) * rows;
   const SUNErrCode status =
-      launch(exec, apply_kernel, thread_for_each(entries), *task, *set, entries);
+      launch(exec, apply_kernel, thread_for_each(entries), *task, *set, set->actions, entries);
   sunrealtype values[posted];
   SMC_TRY(await_results(exec, mailbox, posted, values));
   *counts = {static_cast<int>(values[posted_rows]), static_cast<int>(values[posted_jacobians]),

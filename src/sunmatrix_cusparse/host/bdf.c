@@ -58,7 +58,7 @@ static smc_bdf_counts decide_rows(const smc_bdf_task* task, const smc_bdf_set* s
     smc_bdf_action* action = &set->actions[row];
     const int needs = smc_bdf_decide(task, turn, slot, cell, &set->measures[row], action);
     if (!needs) continue;
-    smc_bdf_enlist(set, needs, &next, cell, action);
+    smc_bdf_enlist(task, set, needs, &next, cell, action);
     next.rows++;
     next.jacobians += (needs & SMC_BDF_NEEDS_JACOBIAN) != 0;
     next.factored += (needs & SMC_BDF_NEEDS_FACTORS) != 0;

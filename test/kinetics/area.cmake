@@ -1,4 +1,5 @@
-set(tests kinetics.full_batch_gpu.cuda kinetics.stream_gpu.cuda)
+set(tests kinetics.full_batch_gpu.cuda kinetics.stream_gpu.cuda
+          kinetics.allocations_host.host kinetics.sharing_host.host)
 foreach(name arrays failures ignition reactors)
   list(APPEND tests kinetics.${name}.host kinetics.${name}.cuda)
 endforeach()
@@ -14,6 +15,10 @@ endif()
 foreach(target IN LISTS programs ITEMS helpers_kinetics)
   target_link_libraries(${target} PRIVATE kinetics_core)
 endforeach()
+if(SMC_LINKER_HAS_WRAP)
+  target_compile_definitions(test_kinetics_allocations_host PRIVATE WRAPS_ALLOCATIONS)
+  target_link_options(test_kinetics_allocations_host PRIVATE LINKER:--wrap=calloc,--wrap=realloc)
+endif()
 
 # Cantera writes the references before the tests run. Without it they are copied here beforehand.
 set(references ${CMAKE_CURRENT_BINARY_DIR}/kinetics/references)

@@ -1,7 +1,10 @@
 ! The Fortran interface. Each function has the name and the arguments of the C function, and its C
 ! header documents it; docs/fortran.md says how the types correspond. The included files hold the
 ! interfaces. Functions that take or return a string are here, because they convert it.
-module sunmatrix_cusparse
+!
+! The module has two names, because SUNDIALS' own modules have a constant SUNMATRIX_CUSPARSE. The
+! usual name is added at the end of this file; the other way round, gfortran would still see it.
+module fsunmatrix_cusparse_mod
   use, intrinsic :: iso_c_binding
   implicit none
 
@@ -133,9 +136,7 @@ contains
 
 end module
 
-! The same under a second name. SUNDIALS' own modules have a constant SUNMATRIX_CUSPARSE, which a
-! compiler may not tell from the first name.
-module fsunmatrix_cusparse_mod
-  use sunmatrix_cusparse
+module sunmatrix_cusparse
+  use fsunmatrix_cusparse_mod
   implicit none
 end module

@@ -12,6 +12,7 @@ from .mechanism import cantera_message, find_species
 IGNITION_TEMPERATURE = 1400.0
 IGNITION_PRESSURE = 10 * ct.one_atm
 IGNITION_DURATION = 0.1
+MAX_STEPS = 1_000_000
 
 TEMPERATURE_TOLERANCE = 0.5
 MASS_FRACTION_TOLERANCE = 1e-4
@@ -96,7 +97,7 @@ def advance(
     if not has_reactions(gas):
         return cells
     network = _network(gas, constant, isothermal)
-    network.rtol, network.atol, network.max_steps = rtol, atol, 1_000_000
+    network.rtol, network.atol, network.max_steps = rtol, atol, MAX_STEPS
     rows = []
     for row in cells.table:
         gas.TDY = row[0], row[1], row[2:]

@@ -125,11 +125,11 @@ def test_failed_cells(case, reactors, library):
 
 
 def test_a_call_can_be_stopped(case, reactors, library):
-    states = library.upload(case.before(600_000))
+    states = library.upload(case.before(200_000))
     with pytest.raises(ZeroDivisionError):
         reactors.advance(states, case.dt, progress=lambda done: 1 / 0)
     left = reactors.last_report.status == Status.NOT_REACHED
-    assert left.any() and (library.download(states)[left] == case.before(600_000)[left]).all()
+    assert left.any() and (library.download(states)[left] == case.before(200_000)[left]).all()
 
 
 def test_bad_input(case, library):

@@ -129,8 +129,9 @@ def isomer(name, enthalpy, jump):
     return f"- {{name: {name}, composition: {{Ar: 1}}, thermo: {{{thermo}}}}}\n"
 
 
-def test_a_cell_that_cantera_cannot_advance_is_reported_as_unchecked(advance, capfd):
+def test_a_cell_that_cantera_cannot_advance_is_reported_as_unchecked(advance, capfd, monkeypatch):
     """The fits jump at 1000 K, so that the reaction drives a cell towards it from both sides."""
+    monkeypatch.setattr("sunmatrix_cusparse.reference.MAX_STEPS", 10_000)  # to give up sooner
     yaml = mechanism("all", "equation: A <=> B, rate-constant: [1e5, 0, 0]")
     yaml += f"species:\n{isomer('A', 5000, 0)}{isomer('B', 0, 1e-4)}"
     status, cells = advance(yaml, "T,P,X_A,X_B\n1000,1e5,0.5,0.5\n1200,1e5,0.5,0.5\n", 1e-5)

@@ -1,40 +1,10 @@
 /* The analysis and the GPU's plans, checked without a GPU. */
 #include <stdlib.h>
 
-#include "lu/plan.h"
+#include "sample.h"
 #include "support/test.h"
 
 enum { MAX_N = 120 };
-
-static const smc_machine h100 = {132, 228 * 1024, 227 * 1024, 50 << 20};
-
-typedef struct {
-  int start[MAX_N + 1];
-  int column[MAX_N * MAX_N];
-  smc_symbolic symbolic;
-} sample;
-
-/* A permutation's entries, so that the pattern is not singular, and `density` more in each row. */
-static sample* analyse_random(int n, double density, int diagonal_shift) {
-  sample* s = calloc(1, sizeof *s);
-  CHECK(s != NULL);
-  for (int i = 0; i < n; i++) {
-    s->start[i + 1] = s->start[i];
-    for (int j = 0; j < n; j++) {
-      if (j == (i + diagonal_shift) % n || test_random_real(0, n) < density) {
-        s->column[s->start[i + 1]++] = j;
-      }
-    }
-  }
-  const smc_graph graph = {n, s->start, s->column};
-  CHECK_EQ(smc_symbolic_analyse(&graph, NULL, &s->symbolic), SMC_SYMBOLIC_OK);
-  return s;
-}
-
-static void free_sample(sample* s) {
-  smc_symbolic_free(&s->symbolic);
-  free(s);
-}
 
 static bool has_entry(const sample* s, int row, int column) {
   for (int e = s->start[row]; e < s->start[row + 1]; e++) {
@@ -127,9 +97,7 @@ TEST(a_schedule_runs_each_operation_once_and_after_what_it_needs) {
 
 /* Without its tables. */
 static smc_plan plan_for(const sample* s, smc_machine machine, int blocks) {
-  const smc_plan_request request = {machine, blocks, sizeof(double), 0};
-  smc_owned_plan owned;
-  CHECK(smc_plan_make(&s->symbolic, &request, &owned));
+  smc_owned_plan owned = plan_sample(s, machine, blocks, false);
   const smc_plan plan = owned.plan;
   smc_plan_free(&owned);
   return plan;
@@ -146,7 +114,6 @@ TEST(large_batches_pad_their_factors_by_a_quarter_at_most) {
 }
 
 TEST(plans_fit_the_shared_memory_of_small_gpus_too) {
-  const smc_machine turing = {40, 64 * 1024, 64 * 1024, 4 << 20};
   for (int trial = 0; trial < 100; trial++) {
     sample* s = analyse_random(test_random_int(1, MAX_N), test_random_real(0, 30), 0);
     const smc_plan plan = plan_for(s, turing, 1 << trial % 20);

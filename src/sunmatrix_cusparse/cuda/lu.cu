@@ -16,7 +16,7 @@ SUNErrCode describe(const smc_exec* exec, smc_machine* machine) {
 
 smc_lu_sizes sizes(const smc_plan* plan, int blocks, bool) {
   const size_t padded = (static_cast<size_t>(blocks) + plan->tile - 1) / plan->tile * plan->tile;
-  const bool x_off_chip = plan->kind == SMC_PLAN_IN_PLACE && !plan->gathered.x_on_chip;
+  const bool x_off_chip = !smc_plan_is_taped(plan) && !plan->gathered.x_on_chip;
   smc_lu_sizes result = {};
   result.factors = padded * plan->tape * (plan->single ? sizeof(float) : sizeof(real));
   result.scales = plan->single ? padded * 2 * plan->n * sizeof(int16_t) : 0;
@@ -26,8 +26,9 @@ smc_lu_sizes sizes(const smc_plan* plan, int blocks, bool) {
 
 SUNErrCode launch_factor(const smc_exec* exec, const smc_lu_arrays& lu, const smc_factor_job& job,
                          smc_lu_outcome* outcome) {
-  return lu.plan.kind == SMC_PLAN_WARP ? factor_by_warps(exec, lu, job, outcome)
-                                       : factor_by_thread_blocks(exec, lu, job, outcome);
+  if (lu.plan.kind == SMC_PLAN_WARP) return factor_by_warps(exec, lu, job, outcome);
+  if (lu.plan.kind == SMC_PLAN_SEARCHED) return factor_by_searching(exec, lu, job, outcome);
+  return factor_by_thread_blocks(exec, lu, job, outcome);
 }
 
 SUNErrCode factor(const smc_exec* exec, const smc_lu_arrays* lu, const smc_factor_job* job,
@@ -45,8 +46,8 @@ SUNErrCode factor(const smc_exec* exec, const smc_lu_arrays* lu, const smc_facto
 }
 
 SUNErrCode solve(const smc_exec* exec, const smc_lu_arrays* lu, const smc_solve_job* job) {
-  return lu->plan.kind == SMC_PLAN_IN_PLACE ? solve_gathered(exec, *lu, *job)
-                                            : solve_taped(exec, *lu, *job);
+  return smc_plan_is_taped(&lu->plan) ? solve_taped(exec, *lu, *job)
+                                      : solve_gathered(exec, *lu, *job);
 }
 
 /* A team of `lanes` threads for each item. */

@@ -15,6 +15,8 @@ SUNErrCode factor_by_warps(const smc_exec* exec, const smc_lu_arrays& lu, const 
                            smc_lu_outcome* outcome);
 SUNErrCode factor_by_thread_blocks(const smc_exec* exec, const smc_lu_arrays& lu,
                                    const smc_factor_job& job, smc_lu_outcome* outcome);
+SUNErrCode factor_by_searching(const smc_exec* exec, const smc_lu_arrays& lu,
+                               const smc_factor_job& job, smc_lu_outcome* outcome);
 SUNErrCode solve_taped(const smc_exec* exec, const smc_lu_arrays& lu, const smc_solve_job& job);
 SUNErrCode solve_gathered(const smc_exec* exec, const smc_lu_arrays& lu, const smc_solve_job& job);
 
@@ -53,13 +55,30 @@ __device__ inline void check_pattern(const smc_factor_job& job, smc_lu_outcome* 
   if (job.pattern.rowptrs && thread_sees_difference<1>(job.pattern)) outcome->pattern_changed = 1;
 }
 
-__device__ inline void post_state(const smc_lu_arrays& lu, int block, int state,
-                                  smc_lu_outcome* outcome) {
-  lu.states[block] = static_cast<unsigned char>(state);
-  if (state != SMC_SOUND && outcome) outcome->any_unsound = 1;
+/* 1 / x by Newton's method, as the compiler makes it, but without its branch for the ends of the
+ * range. A pivot out there gives zero or NaN, and its block is rejected. */
+__device__ inline real inverse_of(real x) {
+#if defined(__CUDA_ARCH__) && !defined(SUNDIALS_SINGLE_PRECISION)
+  double guess;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+  const double error = fma(-x, guess, 1.0);
+  guess = fma(guess, fma(error, error, error), guess);
+  return fma(guess, fma(-x, guess, 1.0), guess);
+#else
+  return 1 / x;
+#endif
 }
 
-/* What a thread has found among its share of a block's pivots. */
+/* Starts a block's values on their way from memory to the L2 cache. */
+__device__ inline void prefetch_values(const real* values, int count, int rank, int threads) {
+  constexpr int line = 128 / sizeof(real);
+#pragma unroll 1
+  for (int e = rank * line; e < count; e += threads * line) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(values + e));
+  }
+}
+
+/* What a thread has found among its share of a block. */
 struct findings {
   int state = SMC_SOUND;
   bool extreme = false; /* a pivot is too near the ends of float's range */
@@ -69,6 +88,18 @@ struct findings {
     extreme |= !(smc_abs(inverse) > real(0x1p-60) && smc_abs(inverse) < real(0x1p60));
   }
 };
+
+/* A Crew is the threads that share a block. It has a `rank` and a `size`, and any(flag) among them.
+ */
+template <class Crew>
+__device__ void post_state(const smc_lu_arrays& lu, const Crew& crew, int block, int own_state,
+                           smc_lu_outcome* outcome) {
+  const bool rejected = crew.any(own_state == SMC_REJECTED);
+  const bool unsound = crew.any(own_state != SMC_SOUND);
+  if (crew.rank != 0) return;
+  lu.states[block] = rejected ? SMC_REJECTED : unsound ? SMC_DOUBTFUL : SMC_SOUND;
+  if (unsound && outcome) outcome->any_unsound = 1;
+}
 
 } // namespace smc::lu
 

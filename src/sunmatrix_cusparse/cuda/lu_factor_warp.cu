@@ -1,192 +1,185 @@
-/* Factor for blocks that a warp can keep in shared memory. Small blocks share a warp.
- *
- * A block's work array is its slots, a slot that stays zero, and each pivot's first value, whose
- * room the exponents take in the end. Warps never wait for each other, so some load while others
- * compute. */
-#include "core/team.h"
+/* Factor for blocks that a warp can keep in shared memory. Small blocks share a warp. Warps never
+ * wait for each other, so some load while others compute. */
 #include "cuda/lu_store.cuh"
 #include "cuda/lu_tail.cuh"
 
 namespace smc::lu {
 namespace {
 
-/* The lanes that share a block; see lu_store.cuh. */
+/* The lanes that share a block. All crews of a warp keep in step. */
 struct warp_crew {
-  const smc_plan& plan;
   int rank, size;
-  unsigned lanes;
-  real* work;
-  int* exponents;
 
-  __device__ void sync() const { __syncwarp(lanes); }
-  __device__ bool any(bool flag) const { return __any_sync(lanes, flag); }
-  __device__ int slots() const { return plan.tape; }
-  __device__ int pivot_slot(int k) const { return __ldg(plan.warp.pivot_slot + k); }
-  __device__ int tape_slot(int packets, int packet, int place) const {
-    __builtin_assume(packet >= 0 && packets > 0);
-    return place * packets + packet;
+  __device__ void sync() const { __syncwarp(); }
+  __device__ bool any_in_step(bool flag) const { return __any_sync(full_warp, flag); }
+  __device__ bool any(bool flag) const {
+    const unsigned own = full_warp >> (SMC_WARP - size) << (threadIdx.x % SMC_WARP - rank);
+    return __ballot_sync(full_warp, flag) & own;
   }
 };
 
-/* The warp reads its blocks' values as one array, coalesced, and scatters them to their slots. Each
- * lane knows its own crew's block and scale. */
-template <int Tail>
-__device__ void load_values(const smc_lu_arrays& lu, const smc_lu_input& input, divisor by_entries,
-                            int block, int lane_bits, real* work) {
-  constexpr bool alone = Tail > 0;
-  constexpr int in_flight = Tail >= 40 ? 36 : Tail >= 32 ? 20 : Tail > 0 ? 14 : 13;
-  const int lane = threadIdx.x % SMC_WARP;
-  const int entries = lu.plan.entries;
-  const int total = alone ? entries : entries << (5 - lane_bits);
+/* Reads the block's values in their order, Depth quads at a time, and scatters them to their slots.
+ * A whole warp uses all that it reads at once, and leaves the L1 cache to the tables. */
+template <int Depth, bool WholeWarp>
+__device__ void load_values(const smc_lu_arrays& lu, const smc_lu_input& input,
+                            const warp_crew& crew, int block, work_array work) {
+  constexpr int rounds = Depth * SMC_QUAD;
+  constexpr unsigned flags = SMC_ON_DIAGONAL * 0x10001U;
   const real scale = smc_scale_of(&input, block);
-  if (alone) {
-    /* Start the later rounds' trip from memory now. */
-    constexpr int line = 128 / sizeof(real);
-    for (int e = in_flight * SMC_WARP + lane * line; e < entries; e += SMC_WARP * line) {
-      asm volatile(
-          "prefetch.global.L2 [%0];" ::"l"(input.values + int64_t{block} * input.stride + e));
-    }
+  const real shift = input.shift;
+  const real* values = input.values + int64_t{block} * input.stride;
+  if (WholeWarp) {
+    prefetch_values(values + rounds * SMC_WARP, lu.plan.entries - rounds * SMC_WARP, crew.rank,
+                    SMC_WARP);
   }
-  for (int base = 0; base < total; base += in_flight * SMC_WARP) {
-    real value[in_flight];
-    int slot[in_flight];
+  values += crew.rank;
+  const quad* list = read_as<quad>(lu.plan.warp.entry_slots) + crew.rank;
+#pragma unroll 1
+  for (int done = 0; done <= lu.plan.fill; done += rounds * crew.size) {
+    const int entries = lu.plan.entries - done - crew.rank;
+    const int places = lu.plan.fill + 1 - done - crew.rank;
+    real value[rounds];
+    quad slots[Depth];
 #pragma unroll
-    for (int u = 0; u < in_flight; u++) {
-      const int index = base + u * SMC_WARP + lane;
-      const int crew = alone ? 0 : by_entries.divide(index);
-      const int entry = index - crew * entries;
-      const int64_t source = alone ? block : __shfl_sync(full_warp, block, crew << lane_bits);
-      if (index >= total) continue;
-      value[u] = __ldcg(input.values + source * input.stride + entry);
-      slot[u] = __ldg(lu.plan.warp.entry_slot + entry) + crew * lu.plan.warp.work_stride;
+    for (int v = 0; v < rounds; v++) {
+      const real* source = values + v * crew.size;
+      value[v] = v * crew.size >= entries ? 0 : WholeWarp ? __ldcg(source) : __ldca(source);
     }
 #pragma unroll
-    for (int u = 0; u < in_flight; u++) {
-      const int index = base + u * SMC_WARP + lane;
-      const real factor =
-          alone || !input.gammas
-              ? scale
-              : __shfl_sync(full_warp, scale, by_entries.divide(index) << lane_bits);
-      if (index >= total) continue;
-      work[slot[u] & ~SMC_ON_DIAGONAL] =
-          fma(factor, value[u], slot[u] & SMC_ON_DIAGONAL ? input.shift : real(0));
+    for (int d = 0; d < Depth; d++) {
+      slots[d] = d * SMC_QUAD * crew.size < places ? __ldca(list + d * crew.size) : quad{};
     }
+    __syncwarp(); /* or the compiler would wait for some loads before it starts others */
+#pragma unroll
+    for (int v = 0; v < rounds; v++) {
+      const quad& marked = slots[v / SMC_QUAD];
+      const bool on_diagonal = (v & 2 ? marked.y : marked.x) & flags & 0xffffU << v % 2 * 16;
+      const real result = fma(scale, value[v], on_diagonal ? shift : real(0));
+      real& target = work.at({marked.x & ~flags, marked.y & ~flags}, v % SMC_QUAD);
+      if (v * crew.size < places) target = result;
+    }
+    values += rounds * crew.size;
+    list += Depth * crew.size;
   }
-}
-
-__device__ void run_step(uint2 step, real* work, real& value) {
-  const unsigned flags = step.y >> 16;
-  real* target = work + (step.x & 0xffff);
-  real left = 0;
-  real right = 0;
-  if (flags & SMC_LOADS) value = *target;
-  if (flags & (SMC_UPDATES | SMC_SCALES)) left = work[step.x >> 16];
-  if (flags & SMC_UPDATES) right = work[step.y & 0xffff];
-  value = flags & SMC_SCALES ? value * left : fma(-left, right, value);
-  if (flags & SMC_INVERTS) value = 1 / value;
-  if (flags & SMC_STORES) *target = value;
   __syncwarp();
 }
 
-__device__ void run_steps(const smc_lu_arrays& lu, const warp_crew& t) {
-  const uint2* steps = read_as<uint2>(lu.plan.warp.program) + t.rank;
-  uint2 next[SMC_STEP_GROUP];
+/* Calls visit(k, pivot k's slot) for this lane's share, with the loads of a few under way at once.
+ */
+template <class Visit>
+__device__ void for_each_pivot(const smc_lu_arrays& lu, const warp_crew& crew, work_array work,
+                               Visit visit) {
+  constexpr int depth = 3;
+#pragma unroll 1
+  for (int done = 0; done < lu.plan.n; done += depth * crew.size) {
+    const int first = done + crew.rank;
+    real value[depth];
 #pragma unroll
-  for (int s = 0; s < SMC_STEP_GROUP; s++) next[s] = __ldg(steps + s * t.size);
-  real value = 0;
-  for (int done = 0; done < lu.plan.warp.steps; done += SMC_STEP_GROUP) {
-    steps += SMC_STEP_GROUP * t.size;
-    uint2 now[SMC_STEP_GROUP];
-#pragma unroll
-    for (int s = 0; s < SMC_STEP_GROUP; s++) {
-      now[s] = next[s];
-      next[s] = __ldg(steps + s * t.size);
+    for (int d = 0; d < depth; d++) {
+      value[d] = work[__ldg(lu.plan.pivot_slot + min(first + d * crew.size, lu.plan.n - 1))];
     }
 #pragma unroll
-    for (const uint2& step : now) run_step(step, t.work, value);
+    for (int d = 0; d < depth; d++) {
+      if (first + d * crew.size < lu.plan.n) visit(first + d * crew.size, value[d]);
+    }
   }
+  __syncwarp();
 }
 
-/* Judges the growth that listed steps caused. */
-__device__ void judge_pivots(const smc_lu_arrays& lu, const smc_bounds& bounds, const warp_crew& t,
-                             const real* first_values, findings& found) {
-  const auto* start = lu.plan.warp.growth_start;
-  const auto* pairs = read_as<uint32_t>(lu.plan.warp.growth_pairs);
-  for (int k = t.rank; k < lu.plan.n; k += t.size) {
-    real growth = 0;
-    const int end = __ldg(start + k + 1);
-#pragma unroll 4
-    for (int p = __ldg(start + k); p < end; p++) {
-      const uint32_t pair = __ldg(pairs + p);
-      growth = fma(smc_abs(t.work[pair & 0xffff]), smc_abs(t.work[pair >> 16]), growth);
-    }
-    found.judge(bounds, growth, first_values[k], t.work[t.pivot_slot(k)]);
+__device__ void run_step(const quad& step, work_array work, real& value) {
+  const unsigned flags = step.y >> 16;
+  real& target = work.at(step, SMC_TARGET);
+  const real left = work.at(step, SMC_LEFT);
+  const real right = work.at(step, SMC_RIGHT);
+  if (flags & SMC_LOADS) value = target;
+  /* Selected, not branched to, since the lanes of a step differ. */
+  const real scaled = value * left;
+  const real grown = fma(smc_abs(left), smc_abs(right), value);
+  value = fma(-left, right, value);
+  value = flags & SMC_GROWS ? grown : value;
+  value = flags & SMC_SCALES ? scaled : value;
+  if (__any_sync(full_warp, flags & SMC_INVERTS)) {
+    const real inverse = inverse_of(value);
+    if (flags & SMC_INVERTS) value = inverse;
   }
+  if (flags & SMC_STORES) target = value;
+  __syncwarp();
+}
+
+__device__ void run_steps(const smc_lu_arrays& lu, const warp_crew& crew, work_array work) {
+  constexpr int depth = 4;
+  real value = 0;
+  follow_list<depth>(lu.plan.warp.program, lu.plan.warp.steps, crew,
+                     [&](int, const quad(&steps)[depth]) {
+#pragma unroll
+                       for (const quad& step : steps) run_step(step, work, value);
+                     });
 }
 
 constexpr int most_threads = 4 * SMC_WARP;
 
-/* Thread blocks of most_threads that a multiprocessor's registers should hold. */
-constexpr int wanted_residents(int tail) {
-  return tail == 0 ? 7 : tail <= 16 ? 6 : tail <= 24 ? 5 : tail <= 32 ? 4 : tail <= 40 ? 3 : 2;
-}
+/* Thread blocks of most_threads that a multiprocessor's registers should hold, and the quads of
+ * values that a lane then has room for. Without a tail, the plan says how many lanes a block has.
+ */
+template <int Lanes, int Tail> struct budget {
+  static constexpr int held = Tail * Tail / Lanes;
+  static constexpr int residents = held <= 9    ? 7
+                                   : held <= 16 ? 5
+                                   : held <= 36 ? 4
+                                   : held <= 50 ? 3
+                                                : 2;
+  static constexpr int quads = held <= 9 ? 3 : held <= 16 ? 5 : held <= 36 ? 8 : 11;
+};
 
-template <int Tail>
-__global__ void __launch_bounds__(most_threads, wanted_residents(Tail))
+template <int Lanes, int Tail>
+__global__ void __launch_bounds__(most_threads, budget<Lanes, Tail>::residents)
     factor_kernel(const __grid_constant__ smc_lu_arrays lu,
-                  const __grid_constant__ smc_factor_job job, divisor by_entries,
-                  smc_lu_outcome* outcome) {
+                  const __grid_constant__ smc_factor_job job, smc_lu_outcome* outcome) {
   check_pattern(job, outcome);
-  const int lane = threadIdx.x % SMC_WARP;
-  const int warp = threadIdx.x / SMC_WARP;
-  const int lanes = Tail ? SMC_WARP : lu.plan.warp.lanes;
+  const int lanes = Tail ? Lanes : lu.plan.warp.lanes;
   const int lane_bits = __ffs(lanes) - 1;
-  const int per_warp = SMC_WARP >> lane_bits;
-  const int64_t item =
-      (static_cast<int64_t>(blockIdx.x) * (blockDim.x / SMC_WARP) + warp) * per_warp +
-      (lane >> lane_bits);
-  const int block = item < job.subset.count ? smc_block_of(job.subset, item) : SMC_NONE;
-  /* A crew without a block repeats another's, and stores nothing. */
+  const warp_crew crew = {static_cast<int>(threadIdx.x) & (lanes - 1), lanes};
+  const unsigned number = threadIdx.x >> lane_bits;
+  const unsigned item = blockIdx.x * (blockDim.x >> lane_bits) + number;
+  int block =
+      item < static_cast<unsigned>(job.subset.count) ? smc_block_of(job.subset, item) : SMC_NONE;
+  /* A crew without a block repeats another's, and stores the same. */
+  if (__all_sync(full_warp, block < 0)) return;
   const unsigned busy = __ballot_sync(full_warp, block >= 0);
-  if (!busy) return;
   const int spare = __shfl_sync(full_warp, block, __ffs(busy) - 1);
+  if (block < 0) block = spare;
 
-  real* warp_work = shared_reals() + warp * per_warp * lu.plan.warp.work_stride;
-  real* work = warp_work + (lane >> lane_bits) * lu.plan.warp.work_stride;
-  real* first_values = work + lu.plan.tape + 1;
-  const warp_crew t = {lu.plan, lane & (lanes - 1),
-                       lanes,   smc_team_of(lanes).lanes,
-                       work,    reinterpret_cast<int*>(first_values)};
-
-  load_values<Tail>(lu, job.input, by_entries, block >= 0 ? block : spare, lane_bits, warp_work);
-#pragma unroll 4
-  for (int i = t.rank; i < lu.plan.warp.empty_count; i += lanes) {
-    work[__ldg(lu.plan.warp.empty_slots + i)] = 0;
-  }
-  __syncwarp();
-  for (int k = t.rank; k < lu.plan.n; k += lanes) first_values[k] = work[t.pivot_slot(k)];
-  __syncwarp();
-
-  run_steps(lu, t);
+  const int n = lu.plan.n;
+  const work_array work(shared_reals() + number * lu.plan.warp.work_stride);
+  constexpr bool whole_warp = Tail > 0 && Lanes == SMC_WARP;
+  load_values<budget<Lanes, Tail>::quads, whole_warp>(lu, job.input, crew, block, work);
+  for_each_pivot(lu, crew, work, [&](int k, real first) {
+    work[k] = first;
+    work[n + k] = 0;
+  });
+  if constexpr (Lanes == SMC_WARP) run_steps(lu, crew, work);
+  if constexpr (Tail > 0) tail_block<Lanes, Tail>().factor(lu, crew, work);
   findings found;
-  if constexpr (Tail > 0) tail_block<Tail>(lane).factor(lu, job.bounds, work, first_values, found);
-  __syncwarp();
-  judge_pivots(lu, job.bounds, t, first_values, found);
-  if (block >= 0) store_block(lu, t, block, found, outcome);
+  for_each_pivot(lu, crew, work, [&](int k, real inverse) {
+    found.judge(job.bounds, work[n + k], work[k], inverse);
+  });
+  store_block(lu, crew, work, 0, block, found, outcome);
 }
 
 } // namespace
 
 SUNErrCode factor_by_warps(const smc_exec* exec, const smc_lu_arrays& lu, const smc_factor_job& job,
                            smc_lu_outcome* outcome) {
-  static constexpr decltype(&factor_kernel<0>) by_tail[] = {
-      factor_kernel<0>,  nullptr,           factor_kernel<16>,          factor_kernel<24>,
-      factor_kernel<32>, factor_kernel<40>, factor_kernel<SMC_MAX_TAIL>};
-  const int per_warp = SMC_WARP / lu.plan.warp.lanes;
-  const launch_shape shape = shape_for_warps((int64_t{job.subset.count} + per_warp - 1) / per_warp,
-                                             sizeof(real) * per_warp * lu.plan.warp.work_stride);
-  return launch(exec, by_tail[lu.plan.warp.tail / SMC_GRID_COLUMNS], shape, lu, job,
-                divisor(lu.plan.entries), outcome);
+  const smc_warp_plan& plan = lu.plan.warp;
+  auto kernel = factor_kernel<SMC_WARP, 0>;
+#define SMC_PICK(Lanes, Tail)                                                                      \
+  if (plan.lanes == (Lanes) && plan.tail == (Tail)) kernel = factor_kernel<Lanes, Tail>;
+  SMC_FOR_EACH_TAIL(SMC_PICK)
+#undef SMC_PICK
+  const int per_warp = SMC_WARP / plan.lanes;
+  const launch_shape shape = shape_for_warps(groups_of(job.subset.count, per_warp),
+                                             sizeof(real) * per_warp * plan.work_stride);
+  return launch(exec, kernel, shape, lu, job, outcome);
 }
 
 } // namespace smc::lu

@@ -1,179 +1,153 @@
-/* Factor for large blocks: one thread block each, right-looking, with a barrier between pivots.
+/* Factor for large blocks: one thread block each.
  *
- * The factors lie by rows, in shared memory if they fit and otherwise in their final place. For
- * each pivot, warps take the rows of its column in L and lanes the columns of its row in U. */
+ * The head goes level by level, with a thread for each entry, and the tail by panels. The slots are
+ * in shared memory as far as they fit: all, those of the head, or none. The rest are in the
+ * factors' own place. */
 #include "cuda/lu_store.cuh"
+#include "cuda/lu_wide.cuh"
 #include "cuda/lu_wide_tail.cuh"
 
 namespace smc::lu {
 namespace {
 
-/* The thread block, as lu_store.cuh sees it. */
-struct wide_crew {
-  const smc_plan& plan;
-  int rank, size;
-  real* work;
-  int* exponents;
+enum class on_chip { all, head, nothing };
 
-  __device__ void sync() const { __syncthreads(); }
-  __device__ bool any(bool flag) const { return __syncthreads_or(flag); }
-  __device__ int slots() const { return plan.fill; }
-  __device__ int pivot_slot(int k) const { return plan.wide.diagonal[k]; }
-  __device__ int tape_slot(int, int packet, int place) const {
-    return plan.wide.tape_position[packet * plan.taped.packet + place];
-  }
+/* Both arrays are indexed by slot, and they may be the same. */
+struct wide_work {
+  real* head;
+  real* tail;
+  real* growths; /* of the tail's pivots */
 };
 
-/* This thread block's block of the input. */
-struct own_input {
-  const real* values;
-  real scale, shift;
+/* A lane's task of the bundle in hand. */
+template <bool HeadOnChip> class task_runner {
+public:
+  __device__ task_runner(const smc_lu_arrays& lu, const smc_bounds& bounds, const wide_work& work,
+                         findings& found)
+      : head_slots(lu.plan.wide.head_slots), bounds(bounds), work(work), found(found) {}
 
-  __device__ own_input(const smc_lu_input& input, int64_t block)
-      : values(input.values + block * input.stride), scale(smc_scale_of(&input, block)),
-        shift(input.shift) {}
-
-  __device__ real at(const smc_lu_arrays& lu, int position) const {
-    const int source = __ldg(lu.plan.wide.source + position);
-    if (source == SMC_NONE) return 0;
-    return fma(scale, __ldg(values + source / 2), source % 2 ? shift : real(0));
+  __device__ void take(const uint4& word) {
+    if (chunks == 0) {
+      begin(word);
+    } else {
+      subtract(word);
+      chunks--;
+    }
+    if (chunks == 0 && target != 0) end();
   }
+
+private:
+  __device__ void begin(const uint4& header) {
+    /* A numbered barrier, since the warps reach it from different places in the code. */
+#pragma unroll 1
+    for (unsigned barrier = 0; barrier < header.w; barrier++) __barrier_sync_count(1, blockDim.x);
+    target = static_cast<int>(header.x);
+    finish = static_cast<int>(header.y);
+    chunks = static_cast<int>(header.z);
+    first = value = target < head_slots ? work.head[target] : work.tail[target];
+    growth = 0;
+  }
+
+  __device__ void subtract(const uint4& chunk) {
+    if constexpr (HeadOnChip) {
+      const work_array head(work.head);
+      const quad quads[] = {{chunk.x, chunk.y}, {chunk.z, chunk.w}};
+#pragma unroll
+      for (int p = 0; p < 4; p++) {
+        subtract(head.at(quads[p / 2], p % 2 * 2), head.at(quads[p / 2], p % 2 * 2 + 1));
+      }
+    } else {
+      subtract(work.head[chunk.x], work.head[chunk.y]);
+      subtract(work.head[chunk.z], work.head[chunk.w]);
+    }
+  }
+
+  __device__ void subtract(real left, real right) {
+    value = fma(-left, right, value);
+    growth = fma(smc_abs(left), smc_abs(right), growth);
+  }
+
+  __device__ void end() {
+    if (finish > 0) value *= work.head[finish];
+    if (finish == SMC_INVERT) value = inverse_of(value);
+    if (target < head_slots) {
+      work.head[target] = value;
+    } else {
+      work.tail[target] = value;
+    }
+    if (finish == SMC_INVERT) found.judge(bounds, growth, first, value);
+    if (finish <= SMC_TAIL_PIVOT) work.growths[SMC_TAIL_PIVOT - finish] = growth;
+  }
+
+  const int head_slots;
+  const smc_bounds& bounds;
+  const wide_work& work;
+  findings& found;
+  int target = 0, finish = 0, chunks = 0;
+  real first = 0, value = 0, growth = 0;
 };
 
-/* The pivot's row stays unscaled until the end, which saves a barrier. Updates within the
- * tail are left to wide_tail. */
-__device__ void eliminate(const smc_lu_arrays& lu, real* work, int k) {
-  const int* column = lu.plan.wide.column;
-  const int diagonal = lu.plan.wide.diagonal[k];
-  const int rights = lu.plan.wide.start[k + 1] - diagonal - 1;
-  const int first = lu.plan.wide.below_start[k] + threadIdx.x / SMC_WARP;
-  const int end = lu.plan.wide.below_start[k + 1];
-  if (first >= end) return;
-  const int tail_row = lu.plan.n - lu.plan.wide.tail;
-  const int tail_position = lu.plan.wide.start[tail_row];
-  const real inverse = 1 / work[diagonal];
-  for (int q = threadIdx.x % SMC_WARP; q < rights; q += SMC_WARP) {
-    const int j = __ldg(column + diagonal + 1 + q);
-    const real right = work[diagonal + 1 + q] * inverse;
-    for (int below = first; below < end; below += blockDim.x / SMC_WARP) {
-      const auto [left, row_end] = __ldg(read_as<int2>(lu.plan.wide.below) + below);
-      if (j >= tail_row && left >= tail_position) break;
-      /* The row has all of the pivot row's columns, and no column twice. That bounds where j is,
-       * and leaves nothing to search in a dense row. */
-      const int target = search(column, max(left + 1 + q, row_end - (lu.plan.n - j)),
-                                min(left + j - k, row_end - (rights - q)), j);
-      work[target] = fma(-work[left], right, work[target]);
+/* Each warp reads its part of the program a group of steps ahead. */
+template <bool HeadOnChip>
+__device__ void factor_head(const smc_lu_arrays& lu, const smc_bounds& bounds,
+                            const wide_work& work, findings& found) {
+  const int* start = lu.plan.wide.warp_start + threadIdx.x / SMC_WARP;
+  const uint4* words =
+      read_as<uint4>(lu.plan.wide.program) + __ldg(start) * SMC_WARP + threadIdx.x % SMC_WARP;
+  uint4 ring[SMC_STEP_GROUP];
+#pragma unroll
+  for (int s = 0; s < SMC_STEP_GROUP; s++) ring[s] = __ldcg(words + s * SMC_WARP);
+  task_runner<HeadOnChip> runner(lu, bounds, work, found);
+#pragma unroll 1
+  for (int left = __ldg(start + 1) - __ldg(start); left > 0; left -= SMC_STEP_GROUP) {
+    words += SMC_STEP_GROUP * SMC_WARP;
+#pragma unroll
+    for (int s = 0; s < SMC_STEP_GROUP; s++) {
+      runner.take(ring[s]);
+      ring[s] = __ldcg(words + s * SMC_WARP);
     }
   }
 }
 
-/* Inverts the pivots and scales U's rows, a warp for each row. */
-__device__ void normalise(const smc_lu_arrays& lu, real* work) {
-  const int lane = threadIdx.x % SMC_WARP;
-  for (int k = threadIdx.x / SMC_WARP; k < lu.plan.n; k += blockDim.x / SMC_WARP) {
-    const int diagonal = lu.plan.wide.diagonal[k];
-    const real inverse = 1 / work[diagonal];
-    __syncwarp();
-    for (int p = diagonal + lane; p < lu.plan.wide.start[k + 1]; p += SMC_WARP) {
-      work[p] = p == diagonal ? inverse : work[p] * inverse;
-    }
-  }
-  __syncthreads();
-}
-
-/* A warp for each pivot. */
-__device__ findings judge_pivots(const smc_lu_arrays& lu, const smc_bounds& bounds,
-                                 const own_input& input, const real* work) {
-  const int lane = threadIdx.x % SMC_WARP;
-  findings found;
-  for (int k = threadIdx.x / SMC_WARP; k < lu.plan.n; k += blockDim.x / SMC_WARP) {
-    const int diagonal = lu.plan.wide.diagonal[k];
-    const real first = input.at(lu, diagonal);
-    real growth = 0;
-    for (int p = lu.plan.wide.start[k] + lane; p < diagonal; p += SMC_WARP) {
-      const int mirror = lu.plan.wide.mirror[p];
-      if (mirror != SMC_NONE) growth = fma(smc_abs(work[p]), smc_abs(work[mirror]), growth);
-    }
-    for (int distance = SMC_WARP / 2; distance > 0; distance /= 2) {
-      growth += __shfl_xor_sync(full_warp, growth, distance);
-    }
-    found.judge(bounds, growth, first, work[diagonal]);
-  }
-  return found;
-}
-
-__device__ void load_values(const smc_lu_arrays& lu, const own_input& input, real* work) {
-#pragma unroll 4
-  for (int p = threadIdx.x; p < lu.plan.fill; p += blockDim.x) work[p] = input.at(lu, p);
-  __syncthreads();
-}
-
-__device__ void eliminate_head(const smc_lu_arrays& lu, real* work) {
-  for (int k = 0; k < lu.plan.n - lu.plan.wide.tail; k++) {
-    eliminate(lu, work, k);
-    __syncthreads();
+__device__ void judge_tail(const smc_lu_arrays& lu, const smc_bounds& bounds,
+                           const own_input& input, const wide_work& work, findings& found) {
+  const int tail = lu.plan.wide.tail;
+  for (int k = max(0, tail - lu.plan.n) + threadIdx.x; k < tail; k += blockDim.x) {
+    const int slot = lu.plan.wide.head_slots + smc_square_slot(tail, k, k);
+    found.judge(bounds, work.growths[k], input.at(lu, slot), work.tail[slot]);
   }
 }
 
-template <bool WithTail>
-__global__ void __launch_bounds__(SMC_WIDE_TAIL_THREADS)
-    staged_kernel(const __grid_constant__ smc_lu_arrays lu,
-                  const __grid_constant__ smc_factor_job job, smc_lu_outcome* outcome) {
-  check_pattern(job, outcome);
-  const int block = smc_block_of(job.subset, blockIdx.x);
-  if (block < 0) return;
-  real* work = shared_reals();
-  load_values(lu, {job.input, block}, work);
-  eliminate_head(lu, work);
-  if constexpr (WithTail) {
-    wide_tail().factor(lu, work, work + lu.plan.wide.work_stride - SMC_WIDE_TAIL_REALS);
-    __syncthreads();
-  }
-  normalise(lu, work);
-  const wide_crew crew = {lu.plan, static_cast<int>(threadIdx.x), static_cast<int>(blockDim.x),
-                          work, reinterpret_cast<int*>(work + lu.plan.fill)};
-  store_block(lu, crew, block, judge_pivots(lu, job.bounds, {job.input, block}, work), outcome);
-}
-
-/* In place, the tail has a kernel of its own, so that its registers do not keep the other phases
- * from hiding memory's latency behind many resident blocks. */
-
-__device__ real* factors_of(const smc_lu_arrays& lu, int64_t block) {
-  return static_cast<real*>(lu.factors) + block * lu.plan.fill;
-}
-
-__global__ void __launch_bounds__(SMC_WIDE_TAIL_THREADS)
-    head_kernel(const __grid_constant__ smc_lu_arrays lu,
+template <on_chip Place>
+__global__ void __launch_bounds__(SMC_WIDE_THREADS)
+    wide_kernel(const __grid_constant__ smc_lu_arrays lu,
                 const __grid_constant__ smc_factor_job job, smc_lu_outcome* outcome) {
   check_pattern(job, outcome);
   const int block = smc_block_of(job.subset, blockIdx.x);
   if (block < 0) return;
-  load_values(lu, {job.input, block}, factors_of(lu, block));
-  eliminate_head(lu, factors_of(lu, block));
-}
+  const smc_wide_plan& plan = lu.plan.wide;
+  const whole_crew crew;
+  const wide_work work = {Place == on_chip::nothing ? factors_of(lu, block) : shared_reals(),
+                          Place == on_chip::all ? shared_reals() : factors_of(lu, block),
+                          shared_reals() + plan.work_stride - plan.tail};
+  const own_input input(job.input, block);
+  if (Place != on_chip::nothing) input.prefetch(lu);
+  if (Place == on_chip::head) input.load(lu, 0, plan.head_slots, work.head);
+  input.load(lu, Place == on_chip::head ? plan.head_slots : 0, plan.slots, work.tail);
+  for (int k = crew.rank; k < plan.tail; k += crew.size) work.growths[k] = 0;
+  __syncthreads();
 
-__global__ void __launch_bounds__(SMC_WIDE_TAIL_THREADS)
-    tail_kernel(const __grid_constant__ smc_lu_arrays lu, smc_subset subset) {
-  const int block = smc_block_of(subset, blockIdx.x);
-  if (block >= 0) wide_tail().factor(lu, factors_of(lu, block), shared_reals());
-}
-
-__global__ void __launch_bounds__(SMC_WIDE_TAIL_THREADS)
-    finish_kernel(const __grid_constant__ smc_lu_arrays lu,
-                  const __grid_constant__ smc_factor_job job, smc_lu_outcome* outcome) {
-  const int block = smc_block_of(job.subset, blockIdx.x);
-  if (block < 0) return;
-  real* work = factors_of(lu, block);
-  normalise(lu, work);
-  int state = judge_pivots(lu, job.bounds, {job.input, block}, work).state;
-#pragma unroll 4
-  for (int p = threadIdx.x; p < lu.plan.fill; p += blockDim.x) {
-    if (!isfinite(work[p])) state = SMC_REJECTED;
-  }
-  const bool rejected = __syncthreads_or(state == SMC_REJECTED);
-  const bool doubtful = __syncthreads_or(state != SMC_SOUND);
-  if (threadIdx.x == 0) {
-    post_state(lu, block, rejected ? SMC_REJECTED : doubtful ? SMC_DOUBTFUL : SMC_SOUND, outcome);
+  findings found;
+  factor_head<Place != on_chip::nothing>(lu, job.bounds, work, found);
+  factor_wide_tail(lu, work.tail + plan.head_slots, work.growths);
+  judge_tail(lu, job.bounds, input, work, found);
+  if constexpr (Place == on_chip::all) {
+    store_block(lu, crew, work_array(work.tail), plan.slots, block, found, outcome);
+  } else {
+    found.state |= check_slots(plan.head_slots, plan.slots, work.tail, nullptr);
+    found.state |=
+        check_slots(0, plan.head_slots, work.head, Place == on_chip::head ? work.tail : nullptr);
+    post_state(lu, crew, block, found.state, outcome);
   }
 }
 
@@ -181,20 +155,12 @@ __global__ void __launch_bounds__(SMC_WIDE_TAIL_THREADS)
 
 SUNErrCode factor_by_thread_blocks(const smc_exec* exec, const smc_lu_arrays& lu,
                                    const smc_factor_job& job, smc_lu_outcome* outcome) {
-  const int threads = lu.plan.wide.threads;
-  if (lu.plan.kind == SMC_PLAN_STAGED) {
-    return launch(exec, lu.plan.wide.tail > 0 ? staged_kernel<true> : staged_kernel<false>,
-                  {job.subset.count, threads, sizeof(real) * lu.plan.wide.work_stride}, lu, job,
-                  outcome);
-  }
-  SMC_TRY(launch(exec, head_kernel, {job.subset.count, threads, 0}, lu, job, outcome));
-  if (lu.plan.wide.tail > 0) {
-    SMC_TRY(launch(exec, tail_kernel,
-                   {job.subset.count, threads, sizeof(real) * SMC_WIDE_TAIL_REALS}, lu,
-                   job.subset));
-  }
-  return launch(exec, finish_kernel, {job.subset.count, SMC_WIDE_TAIL_THREADS, 0}, lu, job,
-                outcome);
+  const smc_wide_plan& plan = lu.plan.wide;
+  const auto kernel = lu.plan.kind == SMC_PLAN_STAGED ? wide_kernel<on_chip::all>
+                      : plan.head_on_chip             ? wide_kernel<on_chip::head>
+                                                      : wide_kernel<on_chip::nothing>;
+  return launch(exec, kernel, {job.subset.count, plan.threads, sizeof(real) * plan.work_stride}, lu,
+                job, outcome);
 }
 
 } // namespace smc::lu

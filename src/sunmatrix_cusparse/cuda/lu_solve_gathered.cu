@@ -1,5 +1,5 @@
-/* Solve for factors stored by rows: a warp for each block, whose steps say where each factor is.
- * x is in shared memory if it fits, and otherwise in the solver's work space. */
+/* Solve for factors that stay in their slots: a warp for each block, whose steps say where each
+ * factor is. x is in shared memory if it fits, and otherwise in the solver's work space. */
 #include "cuda/lu.cuh"
 #include "cuda/lu_loads.cuh"
 
@@ -35,7 +35,7 @@ struct step_group {
   __device__ void run(real* x, real& sum) const {
 #pragma unroll
     for (int s = 0; s < group_steps; s++) {
-      const auto [target, source, position, flags] = steps[s];
+      const auto [target, source, slot, flags] = steps[s];
       if (flags & SMC_LOADS) sum = x[target];
       sum = flags & SMC_SUBTRACTS ? fma(-factors[s], x[source], sum) : sum * factors[s];
       if (flags & SMC_STORES) x[target] = sum;
@@ -51,7 +51,7 @@ __global__ void __launch_bounds__(SMC_WARP)
   const int64_t block = smc_block_of(job.subset, blockIdx.x);
   if (block < 0) return;
   const int n = lu.plan.n;
-  const real* factors = static_cast<const real*>(lu.factors) + block * lu.plan.fill;
+  const real* factors = static_cast<const real*>(lu.factors) + block * lu.plan.tape;
   real* x = SharedX ? shared_reals() : lu.work + block * n;
 #pragma unroll 8
   for (int i = threadIdx.x; i < n; i += SMC_WARP) {

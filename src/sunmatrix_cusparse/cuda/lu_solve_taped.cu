@@ -179,7 +179,7 @@ SUNErrCode solve_taped(const smc_exec* exec, const smc_lu_arrays& lu, const smc_
   const launch_shape shape =
       shape_for_warps(warps, sizeof(real) * lu.plan.tile * lu.plan.taped.x_stride);
   /* Few warps keep memory busy only by reading further ahead; many need the registers. */
-  const bool deep = lu.plan.taped.few_warps;
+  const bool deep = warps <= lu.plan.taped.few_warps;
   auto kernel = lu.plan.single
                     ? (deep ? solve_kernel<float, 16> : solve_kernel<float, 8>)
                     : (deep ? solve_kernel<real, 16> : solve_kernel<real, 2 * packet<real>::size>);

@@ -1,135 +1,85 @@
-/* The trailing block, factored as a dense matrix in a warp's registers.
- *
- * The lanes form a 4 x 8 grid. Lane 8 r + c holds the tail's rows 4 i + r and columns 8 j + c, so
- * the work stays balanced as the pivots advance, and a pivot's row and column travel by shuffles.
- */
+/* The warp kernel's tail, factored as a dense matrix in the registers of the block's lanes. */
 #ifndef SMC_CUDA_LU_TAIL_CUH
 #define SMC_CUDA_LU_TAIL_CUH
 
-#include "cuda/lu.cuh"
+#include "cuda/lu_grid.cuh"
+#include "cuda/lu_slots.cuh"
 
 namespace smc::lu {
 
-template <int Tail> class tail_block {
+template <int Lanes, int Tail> class tail_block {
 public:
-  __device__ explicit tail_block(int lane) : lane(lane), r(lane / 8), c(lane % 8) {}
-
-  /* Finishes the factors in `work`, and judges this lane's pivots. */
-  __device__ void factor(const smc_lu_arrays& lu, const smc_bounds& bounds, real* work,
-                         const real* first_values, findings& found) {
-    load(lu, work);
-    apply_border(lu, work);
+  /* Finishes the factors in `work`, and adds to their pivots' growths there. */
+  template <class Crew>
+  __device__ void factor(const smc_lu_arrays& lu, const Crew& crew, work_array work) {
+    for_each(lu, crew, work, [](real& value, unsigned at) { value = work_array::at_address(at); });
+    if constexpr (Lanes == SMC_WARP) apply_border(lu, crew, work);
     const int begin = lu.plan.n - Tail;
-#pragma unroll
-    for (int group = 0; group < rows; group++) {
-#pragma unroll 1
-      for (int pivot_r = max(0, -begin - 4 * group); pivot_r < 4; pivot_r++) {
-        eliminate(group, pivot_r);
-      }
-    }
-    store(lu, work);
+    m.factor(-begin);
+    __syncwarp();
 
+    const unsigned zero =
+        work.address + lu.plan.warp.zero_slot * static_cast<unsigned>(sizeof(real));
+    for_each(lu, crew, work, [zero](real& value, unsigned at) {
+      if (at != zero) work_array::at_address(at) = value;
+    });
 #pragma unroll
     for (int j = 0; j < columns; j++) {
-      const int k = begin + 8 * j + c;
-      const real inverse = c < 4 ? a[2 * j][j] : a[2 * j + 1][j];
-      if (r == c % 4 && k >= 0) found.judge(bounds, growth[j], first_values[k], inverse);
+      const int k = begin + grid<Lanes>::columns * j + m.g.c;
+      if (m.g.on_diagonal() && k >= 0) work[lu.plan.n + k] += m.growth[j];
     }
+    __syncwarp();
   }
 
 private:
-  static constexpr int rows = Tail / SMC_GRID_ROWS;
-  static constexpr int columns = Tail / SMC_GRID_COLUMNS;
+  static constexpr int rows = Tail / grid<Lanes>::rows;
+  static constexpr int columns = Tail / grid<Lanes>::columns;
 
-  /* Eight 16-bit slots. */
-  __device__ static int slot_in(const uint4& slots, int index) {
-    const unsigned words[] = {slots.x, slots.y, slots.z, slots.w};
-    return index % 2 ? words[index / 2] >> 16 : words[index / 2] & 0xffff;
-  }
-
-  __device__ int tail_slot(const smc_lu_arrays& lu, int i, int j) const {
-    const int reg = i * columns + j;
-    const uint32_t pair =
-        __ldg(read_as<uint32_t>(lu.plan.warp.tail_slots) + reg / 2 * SMC_WARP + lane);
-    return reg % 2 ? pair >> 16 : pair & 0xffff;
-  }
-
-  __device__ void load(const smc_lu_arrays& lu, const real* work) {
+  /* Calls visit(register, its slot's address). The compiler may not merge these loads with earlier
+   * ones, which would keep the addresses in registers meanwhile. */
+  template <class Crew, class Visit>
+  __device__ void for_each(const smc_lu_arrays& lu, const Crew& crew, work_array work,
+                           Visit visit) {
+    constexpr int quads = (rows * columns + SMC_QUAD - 1) / SMC_QUAD;
+    quad slots[quads];
 #pragma unroll
-    for (int i = 0; i < rows; i++) {
-#pragma unroll
-      for (int j = 0; j < columns; j++) a[i][j] = work[tail_slot(lu, i, j)];
+    for (int q = 0; q < quads; q++) {
+      slots[q] = __ldca(read_as<quad>(lu.plan.warp.tail_slots) + crew.rank + q * Lanes);
     }
-    __syncwarp();
-  }
-
-  __device__ void store(const smc_lu_arrays& lu, real* work) const {
-    __syncwarp();
 #pragma unroll
-    for (int i = 0; i < rows; i++) {
-#pragma unroll
-      for (int j = 0; j < columns; j++) {
-        const int slot = tail_slot(lu, i, j);
-        if (slot != lu.plan.tape) work[slot] = a[i][j];
-      }
+    for (int v = 0; v < rows * columns; v++) {
+      visit(m.a[v / columns][v % columns], work.address_of(slots[v / SMC_QUAD], v % SMC_QUAD));
     }
   }
 
-  /* Row i's part of a rank-one update, from column group `from` on. The growth is right only in the
-   * lanes that hold the diagonal. */
-  __device__ void update_row(int i, real left, const real (&right)[columns], int from) {
-#pragma unroll
-    for (int j = 0; j < columns; j++) {
-      if (j >= from) a[i][j] = fma(-left, right[j], a[i][j]);
-    }
-    if (c / 4 == i % 2) growth[i / 2] = fma(smc_abs(left), smc_abs(right[i / 2]), growth[i / 2]);
-  }
-
-  __device__ void apply_border(const smc_lu_arrays& lu, const real* work) {
-    constexpr int stride = SMC_BORDER_STRIDE / 8;
-    const uint4* in_column = read_as<uint4>(lu.plan.warp.border_slots) + 2 * r;
-    const uint4* in_row = read_as<uint4>(lu.plan.warp.border_slots) + 2 * SMC_GRID_ROWS + c;
-    uint4 lefts[2] = {__ldg(in_column), __ldg(in_column + 1)};
-    uint4 rights = __ldg(in_row);
-#pragma unroll 1
-    for (int k = 1; k <= lu.plan.warp.border; k++) {
-      const uint4 now[2] = {lefts[0], lefts[1]};
-      real right[columns];
-#pragma unroll
-      for (int j = 0; j < columns; j++) right[j] = work[slot_in(rights, j)];
-      rights = __ldg(in_row + k * stride);
-      lefts[0] = __ldg(in_column + k * stride);
-      if (rows > 8) lefts[1] = __ldg(in_column + k * stride + 1);
-#pragma unroll
-      for (int i = 0; i < rows; i++) update_row(i, work[slot_in(now[i / 8], i % 8)], right, 0);
-    }
-  }
-
-  /* The pivot in row 4 group + pivot_r. Once unrolled, only `group` indexes registers. */
-  __device__ void eliminate(int group, int pivot_r) {
-    const int from = group / 2;
-    const int pivot_c = group % 2 * 4 + pivot_r;
-    const real inverse = 1 / __shfl_sync(full_warp, a[group][from], 8 * pivot_r + pivot_c);
+  __device__ void apply_four_pivots(const quad* slots, work_array work) {
+    real left[columns];
     real right[columns];
 #pragma unroll
     for (int j = 0; j < columns; j++) {
-      if (j < from) continue;
-      right[j] = __shfl_sync(full_warp, a[group][j], 8 * pivot_r + c) * inverse;
-      if (r == pivot_r && (j > from || c > pivot_c)) a[group][j] = right[j];
+      left[j] = work.at(slots[j / 2], j % 2 * 2);
+      right[j] = work.at(slots[j / 2], j % 2 * 2 + 1);
+      m.growth[j] = fma(smc_abs(left[j]), smc_abs(right[j]), m.growth[j]);
     }
-    if (c <= pivot_c) right[from] = 0;
-#pragma unroll
-    for (int i = 0; i < rows; i++) {
-      if (i < group) continue;
-      const real left = __shfl_sync(full_warp, a[i][from], 8 * r + pivot_c);
-      update_row(i, i == group && r <= pivot_r ? 0 : left, right, from);
-    }
-    if (r == pivot_r && c == pivot_c) a[group][from] = inverse;
+    subtract_product(m.g, m.a, left, right);
   }
 
-  const int lane, r, c;
-  real a[rows][columns];
-  real growth[columns] = {};
+  template <class Crew>
+  __device__ void apply_border(const smc_lu_arrays& lu, const Crew& crew, work_array work) {
+    constexpr int each = (columns + 1) / 2;
+    constexpr int depth = each * (Tail <= 24 ? 3 : 2);
+    const int quads = lu.plan.warp.border / SMC_RANK * each;
+    follow_list<depth>(lu.plan.warp.border_slots, quads, crew, [&](int done, const quad* slots) {
+#pragma unroll
+      for (int q = 0; q < depth; q += each) {
+        if (done + q < quads) apply_four_pivots(slots + q, work);
+      }
+    });
+#pragma unroll
+    for (real& growth : m.growth) growth = sum_of_column(growth);
+  }
+
+  register_matrix<Lanes, rows, columns> m;
 };
 
 } // namespace smc::lu

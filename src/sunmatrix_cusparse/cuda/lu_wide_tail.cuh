@@ -1,159 +1,149 @@
-/* The trailing block of a large, nearly dense pattern, factored in a thread block's registers.
+/* A thread block's tail, factored by panels of eight pivots with the tensor cores.
  *
- * Lane c of warp w holds the tail's rows 16 i + w and columns 32 j + c. A pivot's column is thus
- * within each warp, and only its row passes through shared memory. Pivots and their rows are left
- * unscaled, as the rest of the kernel leaves them. */
+ * Panel K is the diagonal square, the squares of U to its right and those of L below it. Each is
+ * read once, gets the products of all earlier panels and then the panel's own pivots, and is
+ * written once. A warp takes two squares of U and the two of L that mirror them. Every warp factors
+ * the diagonal square for itself, so one barrier for each panel is enough. */
 #ifndef SMC_CUDA_LU_WIDE_TAIL_CUH
 #define SMC_CUDA_LU_WIDE_TAIL_CUH
 
-#include "cuda/lu.cuh"
+#include "cuda/lu_grid.cuh"
 
 namespace smc::lu {
 
-/* The first position from `low` on whose column is j or more; `high` is the last candidate. */
-__device__ inline int search(const int* column, int low, int high, int j) {
-  while (low < high) {
-    const int middle = (low + high) / 2;
-    if (__ldg(column + middle) < j) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
-}
+/* This lane's view of the squares; see smc_square_slot. */
+struct squares {
+  real* first;
+  int count; /* in a row */
 
-class wide_tail {
+  __device__ real& at(int row, int column, int half) const {
+    return first[(row * count + column) * SMC_SQUARE_SLOTS + half * SMC_WARP];
+  }
+};
+
+/* A warp's part of a panel: its squares from `first` on, as far as there are any. */
+class panel_part {
 public:
-  /* Applies every earlier pivot to the tail, and then its own. `pivot_rows` has room for
-   * SMC_WIDE_TAIL_REALS. */
-  __device__ void factor(const smc_lu_arrays& lu, real* work, real* pivot_rows) {
-    for_each(lu,
-             [&](real& value, int position) { value = position == SMC_NONE ? 0 : work[position]; });
-    apply_head(lu, work, pivot_rows);
-    const int unused = SMC_WIDE_TAIL - lu.plan.wide.tail;
+  static constexpr int width = 2;
+
+  __device__ panel_part(squares tail, int panel, int first)
+      : tail(tail), panel(panel), first(first) {}
+
+  __device__ void factor(int padding) {
 #pragma unroll
-    for (int group = 0; group < rows; group++) {
-#pragma unroll 1
-      for (int owner = max(0, unused - warps * group); owner < warps; owner++) {
-        eliminate(group, owner, pivot_rows + owner % 2 * SMC_WIDE_TAIL);
+    for (int half = 0; half < 2; half++) {
+      upper.a[half][0] = tail.at(panel, panel, half);
+#pragma unroll
+      for (int w = 0; w < width; w++) {
+        upper.a[half][1 + w] = tail.at(panel, own(w), half);
+        lower[half][w] = tail.at(own(w), panel, half);
       }
     }
-    for_each(lu, [&](real& value, int position) {
-      if (position != SMC_NONE) work[position] = value;
-    });
+    apply_earlier_panels();
+    eliminate(padding);
+#pragma unroll
+    for (int w = 0; w < width; w++) {
+      if (first + w >= tail.count) continue;
+#pragma unroll
+      for (int half = 0; half < 2; half++) {
+        tail.at(panel, first + w, half) = upper.a[half][1 + w];
+        tail.at(first + w, panel, half) = lower[half][w];
+      }
+    }
   }
+
+  __device__ real diagonal(int half) const { return upper.a[half][0]; }
+  __device__ real growth() const { return upper.growth[0]; }
 
 private:
-  static constexpr int warps = SMC_WIDE_TAIL_THREADS / SMC_WARP;
-  static constexpr int rows = SMC_WIDE_TAIL / warps;
-  static constexpr int columns = SMC_WIDE_TAIL / SMC_WARP;
+  __device__ int own(int w) const { return min(first + w, tail.count - 1); }
 
-  /* Calls visit(register, its position or SMC_NONE). */
-  template <class Visit> __device__ void for_each(const smc_lu_arrays& lu, Visit visit) {
-    const int n = lu.plan.n;
-    const int* column = lu.plan.wide.column;
+  __device__ void apply_earlier_panels() {
+    real growth = 0;
+#pragma unroll 2
+    for (int p = 0; p < panel; p++) {
 #pragma unroll
-    for (int i = 0; i < rows; i++) {
-      const int row = n - SMC_WIDE_TAIL + warps * i + warp;
-      const int begin = __ldg(lu.plan.wide.start + max(row, 0));
-      const int end = __ldg(lu.plan.wide.start + max(row, 0) + 1);
+      for (int half = 0; half < 2; half++) {
+        const real l_of_panel[] = {tail.at(panel, p, half)};
+        const real u_of_panel[] = {tail.at(p, panel, half)};
+        real u[1 + width] = {u_of_panel[0]};
+        real l[width];
 #pragma unroll
-      for (int j = 0; j < columns; j++) {
-        const int wanted = n - SMC_WIDE_TAIL + SMC_WARP * j + lane;
-        int position = SMC_NONE;
-        if (row >= n - lu.plan.wide.tail && wanted >= n - lu.plan.wide.tail) {
-          position =
-              search(column, max(begin, end - (n - wanted)), min(end - 1, begin + wanted), wanted);
-          if (__ldg(column + position) != wanted) position = SMC_NONE;
+        for (int w = 0; w < width; w++) {
+          u[1 + w] = tail.at(p, own(w), half);
+          l[w] = tail.at(own(w), p, half);
         }
-        visit(a[i][j], position);
+        subtract_product(upper.g, upper.a, l_of_panel, u);
+        subtract_product(upper.g, lower, u_of_panel, l);
+        growth = fma(smc_abs(l_of_panel[0]), smc_abs(u_of_panel[0]), growth);
       }
+    }
+    upper.growth[0] = sum_of_column(growth);
+  }
+
+  /* Pivots that are padding become 1, so that the code has no branch. */
+  __device__ void eliminate(int padding) {
+#pragma unroll
+    for (int group = 0; group < 2; group++) {
+      if (upper.g.c < padding && upper.g.c == group * SMC_RANK + upper.g.r) upper.a[group][0] = 1;
+      real own_inverse = 0;
+#pragma unroll
+      for (int pivot_r = 0; pivot_r < SMC_RANK; pivot_r++) {
+        update_lower(group, pivot_r, upper.eliminate(group, pivot_r, own_inverse));
+      }
+      upper.scale_rows(group, own_inverse);
     }
   }
 
-  /* The warp writes pivot k's scaled row, as far as it lies in the tail, as a dense row. */
-  __device__ void spread_row(const smc_lu_arrays& lu, const real* work, int k, real* dense) const {
-    const int begin = lu.plan.n - lu.plan.wide.tail;
-    for (int j = lane; j < SMC_WIDE_TAIL; j += SMC_WARP) dense[j] = 0;
-    __syncwarp();
-    if (k >= begin) return;
-    const int diagonal = __ldg(lu.plan.wide.diagonal + k);
-    const int end = __ldg(lu.plan.wide.start + k + 1);
-    const real inverse = 1 / work[diagonal];
-    for (int p = max(diagonal + 1, end - lu.plan.wide.tail) + lane; p < end; p += SMC_WARP) {
-      const int j = __ldg(lu.plan.wide.column + p);
-      if (j >= begin) dense[j - (lu.plan.n - SMC_WIDE_TAIL)] = work[p] * inverse;
+  /* `u` is the pivot's row of U within the diagonal square. */
+  __device__ void update_lower(int group, int pivot_r, real u) {
+    const warp_grid& g = upper.g;
+    real l[width];
+#pragma unroll
+    for (int w = 0; w < width; w++) l[w] = g.from_lane(lower[group][w], pivot_r, g.c);
+#pragma unroll
+    for (int half = 0; half < 2; half++) {
+      if (half < group) continue;
+      const real right = g.from_lane(u, 0, half * SMC_RANK + g.r);
+#pragma unroll
+      for (int w = 0; w < width; w++) lower[half][w] = fma(-l[w], right, lower[half][w]);
     }
   }
 
-  /* In rounds of a pivot for each warp. Each row walks its own entries of L, so zeros cost nothing.
-   */
-  __device__ void apply_head(const smc_lu_arrays& lu, const real* work, real* pivot_rows) {
-    const int begin = lu.plan.n - lu.plan.wide.tail;
-    int next[rows]; /* each row's first position that has not been applied */
-#pragma unroll
-    for (int i = 0; i < rows; i++) {
-      const int row = lu.plan.n - SMC_WIDE_TAIL + warps * i + warp;
-      next[i] = row >= begin ? __ldg(lu.plan.wide.start + row) : lu.plan.fill - 1;
-    }
-    for (int first = 0; first < begin; first += warps) {
-      spread_row(lu, work, first + warp, pivot_rows + warp * SMC_WIDE_TAIL);
-      __syncthreads();
-#pragma unroll
-      for (int i = 0; i < rows; i++) {
-        /* The row's diagonal ends the run of lanes whose pivot is in this round. */
-        const int position = min(next[i] + lane, lu.plan.fill - 1);
-        const int pivot = __ldg(lu.plan.wide.column + position);
-        const int count = __ffs(__ballot_sync(full_warp, pivot >= min(first + warps, begin))) - 1;
-        const real own_left = lane < count ? work[position] : 0;
-        next[i] += count;
-        for (int e = 0; e < count; e++) {
-          const real left = __shfl_sync(full_warp, own_left, e);
-          const real* right =
-              pivot_rows + (__shfl_sync(full_warp, pivot, e) - first) * SMC_WIDE_TAIL;
-#pragma unroll
-          for (int j = 0; j < columns; j++)
-            a[i][j] = fma(-left, right[SMC_WARP * j + lane], a[i][j]);
-        }
-      }
-      __syncthreads();
-    }
-  }
+  const squares tail;
+  const int panel, first;
+  register_matrix<SMC_WARP, 2, 1 + width> upper; /* the diagonal square, and those of U */
+  real lower[2][width];
+};
 
-  /* The pivot in row 16 group + owner. Once unrolled, only `group` indexes registers. */
-  __device__ void eliminate(int group, int owner, real* pivot_row) {
-    const int from = group * warps / SMC_WARP;
-    const int pivot_lane = (group * warps + owner) % SMC_WARP;
-    if (warp == owner) {
-      const real inverse = 1 / __shfl_sync(full_warp, a[group][from], pivot_lane);
-#pragma unroll
-      for (int j = 0; j < columns; j++) {
-        if (j < from) continue;
-        pivot_row[SMC_WARP * j + lane] = j > from || lane > pivot_lane ? a[group][j] * inverse : 0;
-      }
+/* Adds to the pivots' growths too. */
+__device__ inline void factor_wide_tail(const smc_lu_arrays& lu, real* slots, real* growths) {
+  const warp_grid g;
+  const int warp = __shfl_sync(full_warp, threadIdx.x / SMC_WARP, 0); /* known to be uniform */
+  const int stride = blockDim.x / SMC_WARP * panel_part::width;
+  const squares tail = {slots + threadIdx.x % SMC_WARP, lu.plan.wide.tail / SMC_SQUARE};
+  for (int panel = 0; panel < tail.count; panel++) {
+    real diagonal[2] = {};
+    real growth = 0;
+    /* The last panel has only its diagonal square. */
+    const int end = max(tail.count, panel + 2);
+    for (int first = panel + 1 + warp * panel_part::width; first < end; first += stride) {
+      panel_part part(tail, panel, first);
+      part.factor(lu.plan.wide.tail - lu.plan.n - panel * SMC_SQUARE);
+      diagonal[0] = part.diagonal(0);
+      diagonal[1] = part.diagonal(1);
+      growth = part.growth();
     }
     __syncthreads();
-    real right[columns];
-#pragma unroll
-    for (int j = 0; j < columns; j++) {
-      if (j >= from) right[j] = pivot_row[SMC_WARP * j + lane];
-    }
-#pragma unroll
-    for (int i = 0; i < rows; i++) {
-      if (i < group || (i == group && warp <= owner)) continue;
-      const real left = __shfl_sync(full_warp, a[i][from], pivot_lane);
-#pragma unroll
-      for (int j = 0; j < columns; j++) {
-        if (j >= from) a[i][j] = fma(-left, right[j], a[i][j]);
-      }
+    /* No warp reads the diagonal square any more. */
+    if (warp == 0) {
+      tail.at(panel, panel, 0) = diagonal[0];
+      tail.at(panel, panel, 1) = diagonal[1];
+      if (g.on_diagonal()) growths[panel * SMC_SQUARE + g.c] += growth;
     }
   }
-
-  const int lane = static_cast<int>(threadIdx.x) % SMC_WARP;
-  const int warp = static_cast<int>(threadIdx.x) / SMC_WARP;
-  real a[rows][columns];
-};
+  __syncthreads();
+}
 
 } // namespace smc::lu
 

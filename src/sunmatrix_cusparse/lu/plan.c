@@ -1,11 +1,8 @@
-/* The choice among the kernels, and the tables that all of them need. */
+/* Making a plan, and the tables that several kernels need. */
 #include "lu/planners.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* Solve's steps hold 16-bit offsets, and a few warps' x should fit in shared memory. */
-enum { MAX_TAPED_ROWS = 4096 };
 
 void* smc_plan_new_table(smc_owned_plan* owned, size_t field, size_t count, size_t element_bytes) {
   if (count == 0) count = 1;
@@ -38,62 +35,73 @@ static bool add_permutations(const smc_symbolic* symbolic, smc_owned_plan* owned
   return home != NULL;
 }
 
-/* slot_of is NULL where slots are positions. */
-static bool add_slot_places(const smc_symbolic* symbolic, const int* slot_of,
-                            smc_owned_plan* owned) {
-  if (!owned->plan.single) return true;
-  const int slots = slot_of ? owned->plan.tape : symbolic->fill;
-  uint32_t* place = SMC_NEW_TABLE(owned, slot_place, slots);
-  for (int i = 0; place && i < symbolic->n; i++) {
-    for (int p = symbolic->start[i]; p < symbolic->start[i + 1]; p++) {
-      /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): positions are below the fill */
-      place[slot_of ? slot_of[p] : p] = (uint32_t)i << 16 | (uint32_t)symbolic->column[p];
+int smc_plan_tape_quads(const smc_plan* plan, int threads) {
+  const int packets = plan->tape / plan->taped.packet;
+  return smc_plan_quads((packets + threads - 1) / threads * plan->taped.packet, 1);
+}
+
+uint16_t* smc_plan_tape_slots(const smc_planner* planner, int threads, int zero_slot) {
+  const smc_symbolic* s = planner->symbolic;
+  smc_owned_plan* owned = planner->owned;
+  const int packet = owned->plan.taped.packet;
+  const int count = smc_plan_tape_quads(&owned->plan, threads) * threads * SMC_QUAD;
+  uint16_t* slots = SMC_NEW_TABLE(owned, tape_slots, count);
+  uint32_t* places = owned->plan.single ? SMC_NEW_TABLE(owned, tape_places, count) : NULL;
+  if (!slots || (owned->plan.single && !places)) return NULL;
+  for (int index = 0; index < count; index++) slots[index] = (uint16_t)zero_slot;
+  for (int i = 0; i < s->n; i++) {
+    for (int p = s->start[i]; p < s->start[i + 1]; p++) {
+      const int in_packet = planner->tape_of[p] % packet;
+      const int number = planner->tape_of[p] / packet;
+      const int index =
+          smc_list_index(number / threads * packet + in_packet, number % threads, threads);
+      slots[index] = (uint16_t)planner->slot_of[p];
+      if (places) places[index] = (uint32_t)i << 16 | (uint32_t)s->column[p];
     }
   }
-  return place != NULL;
+  return slots;
 }
 
-/* A warp's work array is the tape with its packets transposed, so that lanes which gather
- * adjacent packets for writing read adjacent slots. Turns tape_of into those slots. */
-static bool plan_warp(const smc_symbolic* symbolic, int* tape_of, smc_owned_plan* owned) {
-  const int packet = owned->plan.taped.packet;
-  const int packets = owned->plan.tape / packet;
-  for (int p = 0; p < symbolic->fill; p++) {
-    tape_of[p] = tape_of[p] % packet * packets + tape_of[p] / packet;
+bool smc_plan_pivot_slots(const smc_planner* planner) {
+  const smc_symbolic* s = planner->symbolic;
+  uint16_t* slots = SMC_NEW_TABLE(planner->owned, pivot_slot, s->n);
+  for (int k = 0; slots && k < s->n; k++) slots[k] = (uint16_t)planner->slot_of[s->diagonal[k]];
+  return slots != NULL;
+}
+
+bool smc_plan_sources(const smc_planner* planner, int slots) {
+  const smc_symbolic* s = planner->symbolic;
+  int* source = SMC_NEW_TABLE(planner->owned, source, slots);
+  if (!source) return false;
+  for (int slot = 0; slot < slots; slot++) source[slot] = SMC_NONE;
+  for (int i = 0; i < s->n; i++) {
+    for (int e = s->pattern.start[i]; e < s->pattern.start[i + 1]; e++) {
+      source[planner->slot_of[s->position_of_entry[e]]] = 2 * e + (s->pattern.column[e] == i);
+    }
   }
-  owned->plan.kind = SMC_PLAN_WARP;
-  return smc_plan_warp_factor(symbolic, tape_of, owned) &&
-         add_slot_places(symbolic, tape_of, owned);
+  return true;
 }
 
-/* The factors, two exponents a row for single precision, and the tail's pivot rows. */
-static int staged_reals(const smc_symbolic* symbolic) {
-  return symbolic->fill + 2 * symbolic->n + SMC_WIDE_TAIL_REALS;
-}
-
-static bool plan_staged(const smc_symbolic* symbolic, const int* tape_of, smc_owned_plan* owned) {
-  owned->plan.kind = SMC_PLAN_STAGED;
-  owned->plan.wide.work_stride = staged_reals(symbolic);
-  const int tape = owned->plan.tape;
-  int* position = SMC_NEW_TABLE(owned, wide.tape_position, tape);
-  if (!position) return false;
-  for (int index = 0; index < tape; index++) position[index] = SMC_NONE;
-  for (int p = 0; p < symbolic->fill; p++) position[tape_of[p]] = p;
-  return smc_plan_wide_factor(symbolic, owned) && add_slot_places(symbolic, NULL, owned);
-}
-
-static bool plan_on_chip(const smc_symbolic* symbolic, const smc_plan_request* request,
-                         smc_owned_plan* owned) {
-  owned->plan.single = request->single;
-  int* tape_of = malloc((size_t)symbolic->fill * sizeof(int));
-  bool done = tape_of && smc_plan_taped_solve(symbolic, request, owned, tape_of);
-  if (done) {
-    done = smc_plan_choose_warp(symbolic, request, &owned->plan)
-               ? plan_warp(symbolic, tape_of, owned)
-               : plan_staged(symbolic, tape_of, owned);
+static bool make_tables(const smc_planner* planner) {
+  smc_plan* plan = &planner->owned->plan;
+  if (plan->kind == SMC_PLAN_WARP) {
+    plan->single = planner->request->single;
+    return smc_plan_taped_solve(planner) && smc_plan_warp_factor(planner);
   }
-  free(tape_of);
-  return done;
+  /* This may find that it has to leave the pattern to the searching kernel. */
+  if (plan->kind != SMC_PLAN_SEARCHED && !smc_plan_wide_factor(planner)) return false;
+  if (plan->kind == SMC_PLAN_SEARCHED) {
+    plan->wide = (smc_wide_plan){0};
+    plan->tape = plan->fill;
+    return smc_plan_searched_factor(planner) && smc_plan_gathered_solve(planner);
+  }
+  if (plan->kind == SMC_PLAN_IN_PLACE) {
+    plan->tape = plan->wide.slots;
+    return smc_plan_gathered_solve(planner);
+  }
+  plan->single = planner->request->single;
+  return smc_plan_taped_solve(planner) && smc_plan_pivot_slots(planner) &&
+         smc_plan_tape_slots(planner, plan->wide.threads, 0);
 }
 
 bool smc_plan_make(const smc_symbolic* symbolic, const smc_plan_request* request,
@@ -101,13 +109,13 @@ bool smc_plan_make(const smc_symbolic* symbolic, const smc_plan_request* request
   *owned = (smc_owned_plan){
       .plan = {.n = symbolic->n, .entries = symbolic->entries, .fill = symbolic->fill}};
   if (request->machine.multiprocessors == 0) return smc_plan_host(symbolic, request, owned);
-  if (!add_permutations(symbolic, owned)) return false;
-  if (symbolic->n <= MAX_TAPED_ROWS &&
-      staged_reals(symbolic) * request->real_bytes <= request->machine.shared_per_block) {
-    return plan_on_chip(symbolic, request, owned);
-  }
-  owned->plan.kind = SMC_PLAN_IN_PLACE;
-  return smc_plan_gathered_solve(symbolic, request, owned) && smc_plan_wide_factor(symbolic, owned);
+  int* maps = calloc(2 * (size_t)symbolic->fill, sizeof(int));
+  if (!maps) return false;
+  const smc_planner planner = {symbolic, request, owned, maps, maps + symbolic->fill};
+  const bool done = smc_plan_choose(symbolic, request, &owned->plan) &&
+                    add_permutations(symbolic, owned) && make_tables(&planner);
+  free(maps);
+  return done;
 }
 
 void smc_plan_free(smc_owned_plan* owned) {

@@ -3,7 +3,9 @@
  *
  * The "tape" is one block's factors in the order that Solve consumes them, padding included. A
  * "tile" is the blocks whose tapes are stored interleaved. A "slot" is a place in a factor kernel's
- * work array. */
+ * work array. The "tail" is the last rows and columns, which are factored as a dense matrix, and
+ * the "head" is the pivots before it. Every entry gets its updates in pivot order, however the work
+ * is split, so all kernels give the same factors. */
 #ifndef SMC_LU_PLAN_H
 #define SMC_LU_PLAN_H
 
@@ -17,15 +19,16 @@ extern "C" {
 #endif
 
 typedef enum smc_plan_kind {
-  SMC_PLAN_HOST,    /* a tile of blocks in the lanes of a SIMD register */
-  SMC_PLAN_WARP,    /* a warp, or part of one, factors a block in shared memory and registers */
-  SMC_PLAN_STAGED,  /* a thread block factors a block in shared memory */
-  SMC_PLAN_IN_PLACE /* ... in global memory; the factors stay by rows, and Solve gathers them */
+  SMC_PLAN_HOST,     /* a tile of blocks in the lanes of a SIMD register */
+  SMC_PLAN_WARP,     /* a warp, or part of one, factors a block in shared memory and registers */
+  SMC_PLAN_STAGED,   /* a thread block factors a block in shared memory */
+  SMC_PLAN_IN_PLACE, /* ... in global memory; the factors stay in their slots */
+  SMC_PLAN_SEARCHED  /* ... and finds its operands, which are too many to list */
 } smc_plan_kind;
 
 /* What a lane does in a step of Solve, and in a step of the warp's Factor. */
 enum { SMC_LOADS = 1, SMC_STORES = 2, SMC_SUBTRACTS = 4 };
-enum { SMC_UPDATES = 4, SMC_SCALES = 8, SMC_INVERTS = 16 };
+enum { SMC_GROWS = 4, SMC_SCALES = 8, SMC_INVERTS = 16 };
 
 enum {
   SMC_OFFSET_UNIT = 8,
@@ -33,19 +36,7 @@ enum {
   SMC_PACKET_BYTES = 16,
   SMC_STEP_GROUP = 4,        /* steps are read in groups, so tables are padded with idle ones */
   SMC_SOLVE_READ_AHEAD = 32, /* and so is the end of a taped Solve's */
-  /* The tail is spread cyclically over a grid of 4 x 8 lanes. */
-  SMC_GRID_ROWS = 4,
-  SMC_GRID_COLUMNS = 8,
-  SMC_BORDER_ROW_SLOTS = 16,
-  SMC_BORDER_COLUMN_SLOTS = 8,
-  SMC_BORDER_STRIDE =
-      SMC_GRID_ROWS * SMC_BORDER_ROW_SLOTS + SMC_GRID_COLUMNS * SMC_BORDER_COLUMN_SLOTS,
-  SMC_MIN_TAIL = 16,
-  SMC_MAX_TAIL = 48,
-  /* A thread block's tail. */
-  SMC_WIDE_TAIL = 128,
-  SMC_WIDE_TAIL_THREADS = 512,
-  SMC_WIDE_TAIL_REALS = SMC_WIDE_TAIL * SMC_WIDE_TAIL_THREADS / SMC_WARP, /* a row a warp */
+  SMC_WIDE_THREADS = 512,    /* at most */
   SMC_HOST_TILE_BYTES = 32
 };
 
@@ -73,41 +64,79 @@ typedef struct smc_host_plan {
   const int* store_start;      /* by panel, and one more */
 } smc_host_plan;
 
-/* target -= left * right, target *= left, or target = 1 / target; all three are slots. */
-typedef struct smc_warp_step {
-  uint16_t target, left, right, flags;
-} smc_warp_step;
+/* In a "slot list" the threads that share a block each name one slot in each round. A thread reads
+ * four rounds at once, so the list is stored as [round / 4][thread][round % 4]. */
+enum { SMC_QUAD = 4 };
 
-/* SMC_PLAN_WARP. The 16-bit tables name slots. */
+static inline int smc_list_index(int round, int thread, int threads) {
+  return (round / SMC_QUAD * threads + thread) * SMC_QUAD + round % SMC_QUAD;
+}
+
+/* The four places of a step in a slot list. A step does target -= left * right, or as its flags say
+ * target += |left * right|, target *= left or target = 1 / target. Unused operands are zero. */
+enum { SMC_TARGET, SMC_LEFT, SMC_RIGHT, SMC_FLAGS };
+
+/* SMC_PLAN_WARP. Slot k is pivot k's first value, and slot n + k its growth. The factors follow, in
+ * an order that avoids bank conflicts. The tables are slot lists. */
 typedef struct smc_warp_plan {
   int lanes; /* that share a block */
   int steps;
   int work_stride; /* reals of shared memory for each block */
   int tail;        /* rows of the trailing block that is kept in registers */
-  int border;      /* pivots just before the tail whose updates to it are done in registers */
-  int empty_count;
-  const uint16_t* entry_slot;   /* by entry, plus SMC_ON_DIAGONAL where the identity is added */
-  const uint16_t* empty_slots;  /* those that no entry fills */
-  const uint16_t* pivot_slot;   /* by pivot */
-  const smc_warp_step* program; /* [step][lane] */
-  const uint16_t*
-      border_slots;           /* [pivot] of 4 x 16 in its column of L, then 8 x 8 in its row of U */
-  const uint16_t* tail_slots; /* [register / 2][lane][register % 2] */
-  const uint16_t* growth_start; /* by pivot, and one more: where its pairs begin */
-  const uint16_t* growth_pairs; /* l_kj and u_jk, for the j that the tail does not cover */
+  int border;      /* pivots just before the tail, which reach it as matrix products of rank four */
+  int zero_slot;
+  /* The entries in their order, plus SMC_ON_DIAGONAL where the identity is added. Then the slots
+   * that start as zero: fill + 1 in all. */
+  const uint16_t* entry_slots;
+  const uint16_t* program;
+  /* For each four pivots, and each eight rows and columns of the tail: a round of L, then one of U.
+   * Each four pivots begin a new quad. */
+  const uint16_t* border_slots;
+  const uint16_t* tail_slots; /* a round for each register, by rows */
 } smc_warp_plan;
 
-/* SMC_PLAN_STAGED and SMC_PLAN_IN_PLACE. Slots are positions. */
+/* A task takes products of slots away from its target. A warp runs a "bundle" of 32 tasks at a
+ * time, whose words in the program are one header and then `chunks` chunks of pairs. Slot 0 stays
+ * zero, and fills up what is shorter than that. */
+typedef union smc_task_word {
+  struct {
+    int target; /* 0 in an idle lane */
+    int finish; /* the slot to multiply by in the end, or one of the codes below */
+    int chunks;
+    int barriers; /* that the warp has to pass first */
+  } header;
+  uint16_t narrow[8]; /* four pairs, if the head is on the chip */
+  int wide[4];        /* otherwise two */
+} smc_task_word;
+
+enum {
+  SMC_KEEP = 0,
+  SMC_INVERT = -1,
+  SMC_TAIL_PIVOT = -2 /* less its number in the tail: keep it, and note its growth */
+};
+
+/* SMC_PLAN_STAGED and SMC_PLAN_IN_PLACE. After slot 0 come the positions outside the tail, in their
+ * order, and then the tail's squares (see lu/grid.h). A task needs only tasks of earlier levels,
+ * and a barrier ends each level. */
 typedef struct smc_wide_plan {
   int threads;
-  int work_stride; /* reals of shared memory, when staged */
-  int tail;
-  const int *start, *column, *diagonal, *mirror; /* as in smc_symbolic */
-  const int* source;        /* by position: 2 * entry, plus 1 on the user's diagonal; or SMC_NONE */
-  const int* below_start;   /* by pivot, and one more: where its column of L begins in `below` */
-  const int* below;         /* pairs of a position in L and the end of its row */
-  const int* tape_position; /* by tape index, when staged; SMC_NONE for padding */
+  int work_stride; /* reals of shared memory */
+  int tail;        /* a multiple of eight; the rows before row 0, if any, are padding */
+  int head_slots;
+  int slots;
+  bool head_on_chip;
+  int levels;
+  const int* warp_start;        /* by warp, and one more: its first step */
+  const smc_task_word* program; /* [step][lane], and one more group to read ahead */
 } smc_wide_plan;
+
+/* SMC_PLAN_SEARCHED. Slots are positions. */
+typedef struct smc_searched_plan {
+  int threads;
+  const int *start, *column, *diagonal, *mirror; /* as in smc_symbolic */
+  const int* below_start; /* by pivot, and one more: where its column of L begins in `below` */
+  const int* below;       /* pairs of a position in L and the end of its row */
+} smc_searched_plan;
 
 /* Solve under SMC_PLAN_WARP and SMC_PLAN_STAGED. A warp solves a tile of 32 / lanes blocks. Each
  * lane loads a 16-byte packet that serves `packet` of its steps, and a tile is stored as [step /
@@ -116,7 +145,7 @@ typedef struct smc_taped_plan {
   int lanes; /* that share a block */
   int steps;
   int packet;
-  bool few_warps;   /* too few to fill the device */
+  int few_warps;    /* up to this many do not fill the device */
   int cached_tiles; /* the first ones, which Solve tries to keep in cache */
   int x_stride;     /* between blocks' x in shared memory */
   /* [step / 4][lane][step % 4]. A step is two offsets into the block's x, at SMC_OFFSET_UNIT for
@@ -125,10 +154,10 @@ typedef struct smc_taped_plan {
 } smc_taped_plan;
 
 typedef struct smc_gather_step {
-  int target, source, position, flags;
+  int target, source, slot, flags;
 } smc_gather_step;
 
-/* Solve under SMC_PLAN_IN_PLACE. */
+/* Solve under SMC_PLAN_IN_PLACE and SMC_PLAN_SEARCHED, where the tape is the slots. */
 typedef struct smc_gathered_plan {
   int lanes;
   int steps;
@@ -147,16 +176,28 @@ typedef struct smc_plan {
   int tape; /* values stored for each block */
 
   /* On the device. */
-  const int* row_of;          /* as in smc_symbolic */
-  const int* home_of_column;  /* the row whose pivot is in each column; NULL if all are diagonal */
-  const uint32_t* slot_place; /* each slot's row << 16 | column; only for single precision */
+  const int* row_of;         /* as in smc_symbolic */
+  const int* home_of_column; /* the row whose pivot is in each column; NULL if all are diagonal */
+  /* For a thread block, by slot: 2 * entry, plus 1 on the user's diagonal; or SMC_NONE. */
+  const int* source;
+
+  /* For factors that go from shared memory to a tape. Of P threads, thread t writes the packets t,
+   * t + P and so on, and tape_slots is the slot list of their values. */
+  const uint16_t* pivot_slot;
+  const uint16_t* tape_slots;
+  const uint32_t* tape_places; /* beside it, row << 16 | column; only for single precision */
 
   smc_host_plan host;
   smc_warp_plan warp;
   smc_wide_plan wide;
+  smc_searched_plan searched;
   smc_taped_plan taped;
   smc_gathered_plan gathered;
 } smc_plan;
+
+static inline bool smc_plan_is_taped(const smc_plan* plan) {
+  return plan->kind == SMC_PLAN_WARP || plan->kind == SMC_PLAN_STAGED;
+}
 
 typedef struct smc_machine {
   int multiprocessors; /* 0 on the host */

@@ -64,10 +64,11 @@ static int steps_in_multiples(const substitution* s, int multiple) {
   return (s->schedule[0].steps + s->schedule[1].steps + multiple - 1) / multiple * multiple;
 }
 
-/* What a lane does in a step. An idle lane has no flags and no position. */
+/* What a lane does in a step, with a position for its slot. An idle lane has no flags and no
+ * position. */
 static smc_gather_step describe_turn(const smc_symbolic* symbolic, const substitution* s, int step,
                                      int lane) {
-  const smc_gather_step idle = {.position = SMC_NONE};
+  const smc_gather_step idle = {.slot = SMC_NONE};
   const int sweep = step >= s->schedule[0].steps;
   if (sweep) step -= s->schedule[0].steps;
   if (step >= s->schedule[sweep].steps) return idle;
@@ -79,7 +80,7 @@ static smc_gather_step describe_turn(const smc_symbolic* symbolic, const substit
   const int j = symbolic->column[s->position[operation]];
   return (smc_gather_step){.target = symbolic->row_of[i],
                            .source = symbolic->row_of[j],
-                           .position = s->position[operation],
+                           .slot = s->position[operation],
                            .flags = (turn.loads ? SMC_LOADS : 0) | (turn.stores ? SMC_STORES : 0) |
                                     (i != j ? SMC_SUBTRACTS : 0)};
 }
@@ -100,7 +101,9 @@ static double taped_time(const smc_plan_request* request, const smc_plan* plan) 
   const double tile_bytes = (double)plan->tile * plan->tape * SMC_PACKET_BYTES / plan->taped.packet;
   const double streaming = warps * (tile_bytes + 2 * x_bytes) / bytes_per_ns;
   const double waiting = fmax(1, warps / resident) * plan->taped.steps * step_ns;
-  return fmax(streaming, waiting) + 0.25 * fmin(streaming, waiting);
+  /* With eight lanes a block's packets are whole cache lines, which a list of blocks needs. */
+  const double scattering = plan->taped.lanes < 8 ? 1.03 : 1;
+  return scattering * (fmax(streaming, waiting) + 0.25 * fmin(streaming, waiting));
 }
 
 static bool lay_out_for_lanes(const smc_symbolic* symbolic, int lanes, substitution* s,
@@ -129,8 +132,7 @@ static bool choose_taped_lanes(const smc_symbolic* symbolic, const smc_plan_requ
     }
   }
   const int few_warps = 8; /* for each multiprocessor */
-  plan->taped.few_warps =
-      request->blocks / (SMC_WARP / best) <= few_warps * request->machine.multiprocessors;
+  plan->taped.few_warps = few_warps * request->machine.multiprocessors;
   return lay_out_for_lanes(symbolic, best, s, plan);
 }
 
@@ -156,8 +158,8 @@ static bool write_taped_steps(const smc_symbolic* symbolic, const substitution* 
   for (int step = 0; words && step < plan->taped.steps; step++) {
     for (int lane = 0; lane < lanes; lane++) {
       const smc_gather_step turn = describe_turn(symbolic, s, step, lane);
-      if (turn.position == SMC_NONE) continue;
-      tape_of[turn.position] = interleaved(step, lane, lanes, plan->taped.packet);
+      if (turn.slot == SMC_NONE) continue;
+      tape_of[turn.slot] = interleaved(step, lane, lanes, plan->taped.packet);
       words[interleaved(step, lane, lanes, SMC_STEP_GROUP)] =
           (uint32_t)(turn.source * SMC_OFFSET_UNIT) << 16 |
           (uint32_t)(turn.target * SMC_OFFSET_UNIT) | (uint32_t)turn.flags;
@@ -166,14 +168,16 @@ static bool write_taped_steps(const smc_symbolic* symbolic, const substitution* 
   return words != NULL;
 }
 
-bool smc_plan_taped_solve(const smc_symbolic* symbolic, const smc_plan_request* request,
-                          smc_owned_plan* owned, int* tape_of) {
+bool smc_plan_taped_solve(const smc_planner* planner) {
+  const smc_symbolic* symbolic = planner->symbolic;
+  const smc_plan_request* request = planner->request;
+  smc_owned_plan* owned = planner->owned;
   substitution s = {0};
   owned->plan.taped.packet =
       SMC_PACKET_BYTES / (request->single ? (int)sizeof(float) : request->real_bytes);
   const bool done = list_operations(symbolic, &s) &&
                     choose_taped_lanes(symbolic, request, &s, &owned->plan) &&
-                    write_taped_steps(symbolic, &s, owned, tape_of);
+                    write_taped_steps(symbolic, &s, owned, planner->tape_of);
   if (done) owned->plan.taped.cached_tiles = tiles_to_cache(request, &owned->plan);
   free_substitution(&s);
   return done;
@@ -192,27 +196,29 @@ static bool choose_gathered_lanes(const smc_symbolic* symbolic, substitution* s)
   return true;
 }
 
-static bool write_gathered_steps(const smc_symbolic* symbolic, const substitution* s,
-                                 smc_owned_plan* owned) {
+static bool write_gathered_steps(const smc_planner* planner, const substitution* s) {
+  smc_owned_plan* owned = planner->owned;
   owned->plan.gathered.lanes = s->lanes;
   owned->plan.gathered.steps = steps_in_multiples(s, 1);
   const int count = owned->plan.gathered.steps * s->lanes;
   smc_gather_step* steps = SMC_NEW_TABLE(owned, gathered.program, count);
   for (int i = 0; steps && i < count; i++) {
-    steps[i] = describe_turn(symbolic, s, i / s->lanes, i % s->lanes);
+    steps[i] = describe_turn(planner->symbolic, s, i / s->lanes, i % s->lanes);
+    if (steps[i].slot != SMC_NONE) steps[i].slot = planner->slot_of[steps[i].slot];
   }
   return steps != NULL;
 }
 
-bool smc_plan_gathered_solve(const smc_symbolic* symbolic, const smc_plan_request* request,
-                             smc_owned_plan* owned) {
+bool smc_plan_gathered_solve(const smc_planner* planner) {
+  const smc_symbolic* symbolic = planner->symbolic;
+  const smc_plan_request* request = planner->request;
+  smc_owned_plan* owned = planner->owned;
   owned->plan.tile = 1;
-  owned->plan.tape = symbolic->fill;
   owned->plan.gathered.x_on_chip =
       symbolic->n * request->real_bytes <= request->machine.shared_per_block;
   substitution s = {0};
   const bool done = list_operations(symbolic, &s) && choose_gathered_lanes(symbolic, &s) &&
-                    write_gathered_steps(symbolic, &s, owned);
+                    write_gathered_steps(planner, &s);
   free_substitution(&s);
   return done;
 }

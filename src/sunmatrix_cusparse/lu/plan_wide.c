@@ -1,61 +1,224 @@
-/* The tables of the kernel that gives a block a whole thread block. They are as large as the
- * factors, not as the arithmetic, so they serve patterns of any size. */
+/* The tables of the kernel that gives a block a whole thread block.
+ *
+ * Each entry that the head changes is one thread's task. The entries of the tail are needed by no
+ * other task, so they all go in the last level. Within a level the tasks are sorted by length,
+ * which gives a bundle's lanes about the same work, and each bundle goes to the warp that has
+ * least. */
+#include <stdlib.h>
+
+#include "lu/grid.h"
 #include "lu/planners.h"
 
-static bool add_sources(const smc_symbolic* s, smc_owned_plan* owned) {
-  int* source = SMC_NEW_TABLE(owned, wide.source, s->fill);
-  if (!source) return false;
-  for (int p = 0; p < s->fill; p++) source[p] = SMC_NONE;
-  for (int e = 0; e < s->entries; e++) source[s->position_of_entry[e]] = 2 * e;
+typedef struct {
+  int level; /* 0 if there is nothing to do */
+  int count; /* of products, and then of their chunks */
+  int position;
+} pending_task;
+
+typedef struct {
+  const smc_planner* planner;
+  const smc_symbolic* symbolic;
+  int tail_begin;
+  int* position_in_row;  /* by column, for the row in hand */
+  pending_task* pending; /* by position, until they are sorted */
+  int* finish;           /* by position */
+  int* next_word;        /* by position: where its next pair goes */
+  int* next_pair;
+  int chunk_pairs;
+  smc_task_word* program;
+} wide_planner;
+
+static bool in_tail(const wide_planner* w, int i, int j) {
+  return i >= w->tail_begin && j >= w->tail_begin;
+}
+
+static void assign_slots(const wide_planner* w) {
+  const smc_symbolic* s = w->symbolic;
+  const smc_wide_plan* plan = &w->planner->owned->plan.wide;
+  int next = 1;
   for (int i = 0; i < s->n; i++) {
     for (int p = s->start[i]; p < s->start[i + 1]; p++) {
-      if (source[p] != SMC_NONE && s->row_of[i] == s->column_of[s->column[p]]) source[p]++;
+      const int j = s->column[p];
+      w->planner->slot_of[p] =
+          in_tail(w, i, j)
+              ? plan->head_slots + smc_square_slot(plan->tail, i - w->tail_begin, j - w->tail_begin)
+              : next++;
     }
   }
-  return true;
 }
 
-static bool add_columns_of_l(const smc_symbolic* s, smc_owned_plan* owned) {
-  int* start = SMC_NEW_TABLE(owned, wide.below_start, s->n + 1);
-  if (!start) return false;
+static void wait_for(pending_task* task, const pending_task* needed) {
+  if (task->level <= needed->level) task->level = needed->level + 1;
+}
+
+static void write_pair(const wide_planner* w, int target, int left, int right) {
+  const int operands[] = {w->planner->slot_of[left], w->planner->slot_of[right]};
+  smc_task_word* word = &w->program[w->next_word[target]];
+  for (int side = 0; side < 2; side++) {
+    const int place = 2 * w->next_pair[target] + side;
+    if (w->planner->owned->plan.wide.head_on_chip) {
+      word->narrow[place] = (uint16_t)operands[side];
+    } else {
+      word->wide[place] = operands[side];
+    }
+  }
+  if (++w->next_pair[target] < w->chunk_pairs) return;
+  w->next_pair[target] = 0;
+  w->next_word[target] += SMC_WARP;
+}
+
+/* Follows the head's updates of row i. Until there is a table for them, it counts them instead. */
+static void follow_row(const wide_planner* w, int i) {
+  const smc_symbolic* s = w->symbolic;
+  for (int p = s->start[i]; p < s->start[i + 1]; p++) w->position_in_row[s->column[p]] = p;
+  for (int left = s->start[i]; left < s->diagonal[i] && s->column[left] < w->tail_begin; left++) {
+    const int k = s->column[left];
+    for (int right = s->diagonal[k] + 1; right < s->start[k + 1]; right++) {
+      const int target = w->position_in_row[s->column[right]];
+      if (w->program) {
+        write_pair(w, target, left, right);
+      } else {
+        w->pending[target].count++;
+        wait_for(&w->pending[target], &w->pending[left]);
+        wait_for(&w->pending[target], &w->pending[right]);
+      }
+    }
+  }
+}
+
+/* Gives the number of levels. */
+static int find_levels(const wide_planner* w) {
+  const smc_symbolic* s = w->symbolic;
+  int last = 0;
   for (int i = 0; i < s->n; i++) {
-    for (int p = s->start[i]; p < s->diagonal[i]; p++) start[s->column[p]]++;
-  }
-  for (int k = 0; k < s->n; k++) start[k + 1] += start[k];
-  int* below = SMC_NEW_TABLE(owned, wide.below, 2 * start[s->n]);
-  /* Each column is filled from its end, which leaves `start` at the beginnings. */
-  for (int i = s->n - 1; below && i >= 0; i--) {
-    for (int p = s->start[i]; p < s->diagonal[i]; p++) {
-      int* pair = below + 2 * (size_t)--start[s->column[p]];
-      pair[0] = p;
-      pair[1] = s->start[i + 1];
+    follow_row(w, i);
+    pending_task* pivot = &w->pending[s->diagonal[i]];
+    if (i < w->tail_begin && pivot->level == 0) pivot->level = 1;
+    for (int p = s->start[i]; p < s->start[i + 1]; p++) {
+      w->pending[p].position = p;
+      w->pending[p].count = (w->pending[p].count + w->chunk_pairs - 1) / w->chunk_pairs;
+      if (i < w->tail_begin && p > s->diagonal[i]) wait_for(&w->pending[p], pivot);
+      if (w->pending[p].level > last) last = w->pending[p].level;
     }
   }
-  return below != NULL;
+  for (int i = w->tail_begin > 0 ? w->tail_begin : 0; i < s->n; i++) {
+    for (int p = s->start[i]; p < s->start[i + 1]; p++) {
+      if (in_tail(w, i, s->column[p]) && w->pending[p].count > 0) w->pending[p].level = last;
+    }
+  }
+  return last;
 }
 
-/* About a thread for every few updates of an average pivot; more would only wait at barriers. */
-static int threads_for(const smc_symbolic* symbolic) {
-  const int most_threads = SMC_WIDE_TAIL_THREADS;
-  const int updates_per_thread = 2;
-  int threads = 2 * SMC_WARP;
-  while (threads < most_threads &&
-         threads * updates_per_thread < symbolic->multiply_adds / symbolic->n) {
-    threads *= 2;
-  }
-  return threads;
+static int compare_tasks(const void* first, const void* second) {
+  const pending_task* a = first;
+  const pending_task* b = second;
+  if (a->level != b->level) return a->level - b->level;
+  return a->count != b->count ? b->count - a->count : a->position - b->position;
 }
 
-bool smc_plan_wide_factor(const smc_symbolic* symbolic, smc_owned_plan* owned) {
-  const int n = symbolic->n;
-  owned->plan.wide.threads = threads_for(symbolic);
-  if (owned->plan.wide.threads >= SMC_WIDE_TAIL_THREADS / 2) {
-    owned->plan.wide.threads = SMC_WIDE_TAIL_THREADS;
-    owned->plan.wide.tail = n < SMC_WIDE_TAIL ? n : SMC_WIDE_TAIL;
+static void find_finishes(const wide_planner* w) {
+  const smc_symbolic* s = w->symbolic;
+  for (int i = 0; i < s->n; i++) {
+    const int pivot = s->diagonal[i];
+    for (int p = s->start[i]; p < s->start[i + 1]; p++) {
+      w->finish[p] = p > pivot && i < w->tail_begin ? w->planner->slot_of[pivot] : SMC_KEEP;
+    }
+    w->finish[pivot] = i < w->tail_begin ? SMC_INVERT : SMC_TAIL_PIVOT - (i - w->tail_begin);
   }
-  return SMC_COPY_TABLE(owned, wide.start, symbolic->start, n + 1) &&
-         SMC_COPY_TABLE(owned, wide.column, symbolic->column, symbolic->fill) &&
-         SMC_COPY_TABLE(owned, wide.diagonal, symbolic->diagonal, n) &&
-         SMC_COPY_TABLE(owned, wide.mirror, symbolic->mirror, symbolic->fill) &&
-         add_sources(symbolic, owned) && add_columns_of_l(symbolic, owned);
+}
+
+typedef struct {
+  int step;   /* its next one */
+  int passed; /* barriers */
+  int busy;   /* steps in the level in hand */
+} warp_state;
+
+/* Only counts the steps until there is a program to write. */
+static void add_bundle(const wide_planner* w, warp_state* warp, const pending_task* tasks,
+                       int count, pending_task longest) {
+  for (int lane = 0; w->program && lane < SMC_WARP; lane++) {
+    smc_task_word* word = &w->program[warp->step * SMC_WARP + lane];
+    word->header.chunks = longest.count;
+    word->header.barriers = longest.level - 1 - warp->passed;
+    if (lane >= count) continue;
+    const int p = tasks[lane].position;
+    word->header.target = w->planner->slot_of[p];
+    word->header.finish = w->finish[p];
+    w->next_word[p] = (warp->step + 1) * SMC_WARP + lane;
+  }
+  const int header_cost = 2;
+  warp->step += 1 + longest.count;
+  warp->passed = longest.level - 1;
+  warp->busy += header_cost + longest.count;
+}
+
+/* An idle bundle in the end takes each warp through the remaining barriers. */
+static void deal_bundles(const wide_planner* w, warp_state* warps, int warp_count) {
+  const pending_task* end = w->pending + w->symbolic->fill;
+  int level = 0;
+  int count = 0;
+  for (const pending_task* tasks = w->pending; tasks < end; tasks += count) {
+    count = 1;
+    while (count < SMC_WARP && tasks + count < end && tasks[count].level == tasks->level) count++;
+    if (tasks->level == 0) continue;
+    warp_state* idlest = warps;
+    for (warp_state* warp = warps; warp < warps + warp_count; warp++) {
+      if (tasks->level != level) warp->busy = 0;
+      if (warp->busy < idlest->busy) idlest = warp;
+    }
+    level = tasks->level;
+    add_bundle(w, idlest, tasks, count, *tasks);
+  }
+  for (int warp = 0; warp < warp_count; warp++) {
+    add_bundle(w, &warps[warp], NULL, 0, (pending_task){.level = level + 1});
+  }
+}
+
+static bool add_tables(wide_planner* w) {
+  smc_owned_plan* owned = w->planner->owned;
+  assign_slots(w);
+  find_finishes(w);
+  owned->plan.wide.levels = find_levels(w);
+  qsort(w->pending, (size_t)w->symbolic->fill, sizeof *w->pending, compare_tasks);
+
+  const int warp_count = owned->plan.wide.threads / SMC_WARP;
+  warp_state warps[SMC_WIDE_THREADS / SMC_WARP] = {0};
+  int start[SMC_WIDE_THREADS / SMC_WARP + 1] = {0};
+  deal_bundles(w, warps, warp_count);
+  for (int warp = 0; warp < warp_count; warp++) {
+    const int groups = (warps[warp].step + SMC_STEP_GROUP - 1) / SMC_STEP_GROUP;
+    start[warp + 1] = start[warp] + groups * SMC_STEP_GROUP;
+    warps[warp] = (warp_state){.step = start[warp]};
+  }
+  if (start[warp_count] > SMC_MOST_WIDE_STEPS) {
+    owned->plan.kind = SMC_PLAN_SEARCHED;
+    return true;
+  }
+  w->program = SMC_NEW_TABLE(owned, wide.program, (start[warp_count] + SMC_STEP_GROUP) * SMC_WARP);
+  if (!w->program) return false;
+  deal_bundles(w, warps, warp_count);
+  for (int i = 0; i < w->symbolic->n; i++) follow_row(w, i);
+  return SMC_COPY_TABLE(owned, wide.warp_start, start, warp_count + 1) &&
+         smc_plan_sources(w->planner, owned->plan.wide.slots);
+}
+
+bool smc_plan_wide_factor(const smc_planner* planner) {
+  const smc_symbolic* s = planner->symbolic;
+  const smc_wide_plan* plan = &planner->owned->plan.wide;
+  const size_t fill = (size_t)s->fill;
+  int* numbers = calloc(3 * fill + s->n, sizeof(int));
+  if (!numbers) return false;
+  wide_planner w = {.planner = planner,
+                    .symbolic = s,
+                    .tail_begin = s->n - plan->tail,
+                    .pending = calloc(fill, sizeof(pending_task)),
+                    .finish = numbers,
+                    .next_word = numbers + fill,
+                    .next_pair = numbers + 2 * fill,
+                    .position_in_row = numbers + 3 * fill,
+                    .chunk_pairs = plan->head_on_chip ? 4 : 2};
+  const bool done = w.pending && add_tables(&w);
+  free(w.pending);
+  free(numbers);
+  return done;
 }

@@ -17,18 +17,54 @@ bool smc_plan_copy_table(smc_owned_plan* owned, size_t field, const int* source,
 /* The least stride from `reals` on that puts the lanes of neighbouring blocks in distinct banks. */
 int smc_plan_skewed_stride(int reals, int lanes);
 
-/* Chooses the lanes, and makes the steps. tape_of gets each position's tape index. */
-bool smc_plan_taped_solve(const smc_symbolic* symbolic, const smc_plan_request* request,
-                          smc_owned_plan* owned, int* tape_of);
-bool smc_plan_gathered_solve(const smc_symbolic* symbolic, const smc_plan_request* request,
-                             smc_owned_plan* owned);
+/* The quads of a slot list that has that many slots. */
+static inline int smc_plan_quads(int slots, int threads) {
+  return (slots + SMC_QUAD * threads - 1) / (SMC_QUAD * threads);
+}
 
-/* Sets the sizes in plan->warp, and says whether that kernel suits. */
-bool smc_plan_choose_warp(const smc_symbolic* symbolic, const smc_plan_request* request,
-                          smc_plan* plan);
-bool smc_plan_warp_factor(const smc_symbolic* symbolic, const int* slot_of, smc_owned_plan* owned);
-bool smc_plan_wide_factor(const smc_symbolic* symbolic, smc_owned_plan* owned);
+/* The longest program of a thread block, which then takes 32 MB. */
+enum { SMC_MOST_WIDE_STEPS = 1 << 16 };
+
+/* Sets the kind, and the sizes in plan->warp or plan->wide that the tables follow from. */
+bool smc_plan_choose(const smc_symbolic* symbolic, const smc_plan_request* request, smc_plan* plan);
+
+typedef struct smc_planner {
+  const smc_symbolic* symbolic;
+  const smc_plan_request* request;
+  smc_owned_plan* owned;
+  int* slot_of; /* by position; set by the plan of Factor */
+  int* tape_of; /* by position; set by smc_plan_taped_solve */
+} smc_planner;
+
+bool smc_plan_taped_solve(const smc_planner* planner);
+bool smc_plan_gathered_solve(const smc_planner* planner);
+bool smc_plan_warp_factor(const smc_planner* planner);
+bool smc_plan_wide_factor(const smc_planner* planner);
+bool smc_plan_searched_factor(const smc_planner* planner);
 bool smc_plan_host(const smc_symbolic* symbolic, const smc_plan_request* request,
                    smc_owned_plan* owned);
+
+/* These make the plan's tables of the same names. */
+bool smc_plan_sources(const smc_planner* planner, int slots);
+bool smc_plan_pivot_slots(const smc_planner* planner);
+uint16_t* smc_plan_tape_slots(const smc_planner* planner, int threads, int zero_slot);
+int smc_plan_tape_quads(const smc_plan* plan, int threads);
+
+/* A slot list, and how often a kernel follows it. */
+typedef struct smc_slot_list {
+  uint16_t* slots;
+  int quads;
+  int places; /* of each quad that are slots */
+  int weight;
+} smc_slot_list;
+
+/* The most slots that `count` of them may take once they are spread. */
+int smc_plan_spread_room(int count);
+
+/* Renumbers `count` slots from `first` on, in all lists, so that those of one round lie in
+ * different banks of shared memory as far as possible. moved[s] becomes the new number of slot
+ * first + s. */
+bool smc_plan_spread(const smc_slot_list* lists, int list_count, int lanes, int first, int count,
+                     int* moved);
 
 #endif

@@ -3,10 +3,17 @@ if(NOT SMC_DOUBLE_PRECISION)
   return()
 endif()
 
-smc_add_program(
-  bench_solvers
-  SOURCES main.c options.c problem.c compare.c life_cycle.c batchlu.c dense.c cublas.c magma.c cudss.c
-  LIBRARIES bench_support CUDA::cublas)
+smc_add_program(bench_solvers SOURCES main.c options.c problem.c compare.c life_cycle.c batchlu.c
+                LIBRARIES bench_support)
+if(SMC_CUDA)
+  # The interleaved solver gets the library's order of pivots, so that both have the same fill.
+  set(library ${PROJECT_SOURCE_DIR}/src/sunmatrix_cusparse)
+  file(GLOB symbolic CONFIGURE_DEPENDS ${library}/symbolic/*.c)
+  target_sources(bench_solvers PRIVATE interleaved.c interleaved_kernels.cu ${symbolic} dense.c
+                                       cublas.c magma.c cudss.c)
+  target_include_directories(bench_solvers PRIVATE ${library})
+  target_link_libraries(bench_solvers PRIVATE CUDA::cublas)
+endif()
 if(SMC_HAVE_CUSOLVERSP)
   target_sources(bench_solvers PRIVATE qr.c)
 endif()

@@ -28,6 +28,7 @@ bool batchlu_create_empty(batchlu_objects* self, const problem* batch) {
                                                   samples->columns)) &&
          BENCH_OK(SUNLinSol_BatchLU_SetSinglePrecisionFactors(self->solver,
                                                               batch->options.single_precision)) &&
+         BENCH_OK(SUNLinSol_BatchLU_SetCheckAllBlocks(self->solver, batch->options.check_all)) &&
          BENCH_OK(SUNLinSolInitialize(self->solver));
 }
 

@@ -18,20 +18,29 @@ typedef struct {
 
 typedef enum { MEASURED, COULD_NOT_RUN, WRONG } outcome;
 
-enum { CONTENDERS = 7 };
+enum { CONTENDERS = 8 };
+
+#if SUNMATRIX_CUSPARSE_HAVE_CUDA
+#define ON_GPU(method) (&(method))
+#else
+#define ON_GPU(method) NULL
+#endif
 
 static void list_contenders(const options* chosen, contender all[CONTENDERS]) {
   const char* gpu_only = chosen->memory == SUNMEMTYPE_HOST ? "needs --backend cuda" : NULL;
   *all++ = (contender){"batchlu", &batchlu_solver, NULL};
   *all++ = (contender){"floor", NULL, NULL};
-  *all++ = (contender){"cublas", &cublas_solver, gpu_only};
+  *all++ = (contender){"interleaved", ON_GPU(interleaved_solver), gpu_only};
+  *all++ = (contender){"cublas", ON_GPU(cublas_solver), gpu_only};
 #ifdef SMC_HAVE_CUSOLVERSP
   *all++ = (contender){"qr", &qr_solver, gpu_only};
 #else
   *all++ = (contender){"qr", NULL, "is not in this CUDA Toolkit"};
 #endif
-  *all++ = (contender){"magma", &magma_solver, chosen->magma ? gpu_only : "needs --magma LIBRARY"};
-  *all++ = (contender){"cudss", &cudss_solver, chosen->cudss ? gpu_only : "needs --cudss LIBRARY"};
+  *all++ = (contender){"magma", ON_GPU(magma_solver),
+                       chosen->magma ? gpu_only : "needs --magma LIBRARY"};
+  *all++ = (contender){"cudss", ON_GPU(cudss_solver),
+                       chosen->cudss ? gpu_only : "needs --cudss LIBRARY"};
 #ifdef BENCH_HAVE_KLU
   *all = (contender){"klu", &klu_solver, gpu_only ? NULL : "needs --backend host"};
 #else

@@ -1,4 +1,3 @@
-#include <cuda_runtime_api.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -23,10 +22,8 @@ static double resident_bytes(void) {
   return strtod(rest, NULL) * (double)sysconf(_SC_PAGESIZE);
 }
 
-static double device_bytes(SUNMemoryType type) {
-  size_t available = 0, total = 0;
-  if (type != SUNMEMTYPE_HOST) BENCH_REQUIRE(cudaMemGetInfo(&available, &total));
-  return (double)(total - available);
+static double device_room(SUNMemoryType type) {
+  return type == SUNMEMTYPE_HOST ? 0 : (double)bench_device_room();
 }
 
 /* How much longer a new solver's first Setup takes than its later ones. */
@@ -90,12 +87,12 @@ static void measure_cycles(problem batch) {
   report(&batch, "create_upload_destroy_us", bench_median_us(type, empty, batch.options.seconds));
   report(&batch, "create_solve_destroy_us", bench_median_us(type, whole, batch.options.seconds));
 
-  double host = resident_bytes(), device = device_bytes(type);
+  double host = resident_bytes(), room = device_room(type);
   for (int cycle = 0; cycle < batch.options.cycles; cycle++)
     if (isnan(bench_once_us(type, whole))) bench_die("cycle %d failed", cycle);
   report(&batch, "cycles", batch.options.cycles);
   report(&batch, "host_growth_bytes", resident_bytes() - host);
-  if (type != SUNMEMTYPE_HOST) report(&batch, "device_growth_bytes", device_bytes(type) - device);
+  if (type != SUNMEMTYPE_HOST) report(&batch, "device_growth_bytes", room - device_room(type));
 }
 
 static void measure_size(const problem* batch) {

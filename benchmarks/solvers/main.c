@@ -1,5 +1,4 @@
 /* The program behind scripts/bench. */
-#include <cuda_runtime_api.h>
 #include <stdlib.h>
 #ifdef _OPENMP
 #include <omp.h>
@@ -10,9 +9,7 @@
 
 static void prepare_back_end(const options* chosen) {
   if (chosen->memory != SUNMEMTYPE_HOST) {
-    struct cudaDeviceProp device;
-    BENCH_REQUIRE(cudaGetDeviceProperties(&device, 0));
-    fprintf(stderr, "back end: cuda, %s\n", device.name);
+    fprintf(stderr, "back end: cuda, %s\n", bench_device_name());
     return;
   }
 #ifdef _OPENMP

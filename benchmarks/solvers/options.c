@@ -12,11 +12,13 @@ static const char usage[] =
     "Prints CSV: median times in microseconds, and the componentwise backward error.\n\n"
     "  --backend auto|cuda|host  where to run; auto takes the GPU if there is one\n"
     "  --block-size N            rows of a block, if no comment '% blocks B rows N' gives it\n"
-    "  --solvers A,B,...         of batchlu, floor, cublas, qr, magma, cudss (GPU), klu (host)\n"
+    "  --solvers A,B,...         of batchlu and floor; klu on the host; and interleaved, cublas,\n"
+    "                            qr, magma and cudss on the GPU\n"
     "  --magma LIBRARY           a shared library that exports MAGMA, with 32-bit integers\n"
     "  --cudss LIBRARY           libcudss.so of cuDSS 0.7\n"
     "  --gamma X                 default 1e-6\n"
     "  --single                  batchlu keeps its factors in single precision\n"
+    "  --check-all               batchlu checks the answer of every block\n"
     "  --species-major           batchlu's vectors are species-major\n"
     "  --threads N               batchlu's threads on the host; default 1\n"
     "  --seconds X               how long each measurement repeats; default 0.25\n"
@@ -30,6 +32,7 @@ static const struct option known[] = {{"blocks", required_argument, NULL, 'n'},
                                       {"cudss", required_argument, NULL, 'd'},
                                       {"gamma", required_argument, NULL, 'g'},
                                       {"single", no_argument, NULL, 'f'},
+                                      {"check-all", no_argument, NULL, 'a'},
                                       {"species-major", no_argument, NULL, 'l'},
                                       {"threads", required_argument, NULL, 't'},
                                       {"seconds", required_argument, NULL, 'w'},
@@ -74,6 +77,9 @@ options parse_options(int argc, char** argv) {
       break;
     case 'f':
       chosen.single_precision = true;
+      break;
+    case 'a':
+      chosen.check_all = true;
       break;
     case 'l':
       chosen.species_major = true;

@@ -14,6 +14,7 @@ typedef struct options {
   double gamma;
   double seconds;
   bool single_precision;
+  bool check_all;
   bool species_major;
   const char* solvers; /* comma-separated; NULL for all that can run */
   const char* magma;

@@ -18,7 +18,7 @@ typedef struct solver {
   void (*destroy)(void* state);             /* also after a failed create */
 } solver;
 
-extern const solver batchlu_solver, cublas_solver, qr_solver, magma_solver, cudss_solver,
-    klu_solver;
+extern const solver batchlu_solver, interleaved_solver, cublas_solver, qr_solver, magma_solver,
+    cudss_solver, klu_solver;
 
 #endif

@@ -1,6 +1,5 @@
 #include "support/bench.h"
 
-#include <cuda_runtime_api.h>
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
@@ -43,8 +42,7 @@ SUNMemoryType bench_backend(const char* name) {
   bool automatic = strcmp(name, "auto") == 0;
   if (!automatic && strcmp(name, "cuda") != 0)
     bench_die("the back end is cuda, host or auto, not '%s'", name);
-  int devices = 0;
-  if (cudaGetDeviceCount(&devices) == cudaSuccess && devices > 0) return SUNMEMTYPE_DEVICE;
+  if (bench_device_exists()) return SUNMEMTYPE_DEVICE;
   if (automatic) return SUNMEMTYPE_HOST;
   fputs("error: there is no CUDA device; use the host back end\n", stderr);
   exit(EXIT_NO_DEVICE);
@@ -67,11 +65,7 @@ double bench_number(const char* option, const char* text) {
 }
 
 void* bench_alloc(SUNMemoryType type, size_t bytes) {
-  void* memory = NULL;
-  if (type == SUNMEMTYPE_HOST)
-    memory = malloc(bytes);
-  else if (cudaMalloc(&memory, bytes) != cudaSuccess)
-    (void)cudaGetLastError();
+  void* memory = type == SUNMEMTYPE_HOST ? malloc(bytes) : bench_device_alloc(bytes);
   if (!memory) fprintf(stderr, "no room for %.3g GB\n", 1e-9 * (double)bytes);
   return memory;
 }
@@ -80,20 +74,18 @@ void bench_free(SUNMemoryType type, void* memory) {
   if (type == SUNMEMTYPE_HOST)
     free(memory);
   else
-    BENCH_REQUIRE(cudaFree(memory));
+    bench_device_free(memory);
 }
 
 static bool wait_for(SUNMemoryType type) {
-  return type == SUNMEMTYPE_HOST || BENCH_OK(cudaDeviceSynchronize());
+  return type == SUNMEMTYPE_HOST || bench_device_wait();
 }
 
 void bench_copy(SUNMemoryType type, void* target, const void* source, size_t bytes) {
-  if (type == SUNMEMTYPE_HOST) {
+  if (type == SUNMEMTYPE_HOST)
     memcpy(target, source, bytes);
-    return;
-  }
-  BENCH_REQUIRE(cudaMemcpy(target, source, bytes, cudaMemcpyDefault));
-  BENCH_REQUIRE(cudaDeviceSynchronize());
+  else
+    bench_device_copy(target, source, bytes);
 }
 
 void bench_tile(SUNMemoryType type, void* target, size_t bytes, const void* tile,
@@ -155,11 +147,7 @@ static bool copy_half(void* state) {
 
 double bench_copy_bandwidth(SUNMemoryType type) {
   size_t half = (size_t)1 << (type == SUNMEMTYPE_HOST ? 28 : 31);
-  if (type != SUNMEMTYPE_HOST) {
-    size_t available = 0, total = 0;
-    BENCH_REQUIRE(cudaMemGetInfo(&available, &total));
-    while (half > available / 4) half /= 2;
-  }
+  while (type != SUNMEMTYPE_HOST && half > bench_device_room() / 4) half /= 2;
   copy_state copy = {type, bench_alloc(type, 2 * half), half};
   if (!copy.buffer) bench_die("cannot measure the copy bandwidth");
   static const double filler[] = {1.0, -2.7, 3.14};

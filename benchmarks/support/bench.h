@@ -5,7 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <sundials/sundials_memory.h>
+#include <sunmatrix/sunmatrix_cusparse_config.h>
 
+#include "support/device.h"
 #include "support/matrix_market.h"
 
 /* Prints the message and exits with a failure. */
@@ -21,6 +23,7 @@ bool bench_ok(long long status, const char* call);
 
 /* The back end that "host", "cuda" or "auto" names. Exits with 77 if it needs a missing GPU. */
 SUNMemoryType bench_backend(const char* name);
+
 /* The value of a command-line option; exits unless it is a whole number above zero, or finite. */
 int bench_count(const char* option, const char* text);
 double bench_number(const char* option, const char* text);

@@ -109,8 +109,11 @@ static workload_seconds time_step(const workload* work, SUNKinetics reactors) {
   workload_seconds runs[MOST_RUNS];
   workload_advance(work, reactors, 1e-20);
   int count = 0;
-  for (double total = 0; count < MOST_RUNS && total < 0.5; total += runs[count++].wall)
+  double total = 0;
+  while (count < MOST_RUNS && total < 0.5) {
     runs[count] = workload_advance(work, reactors, work->loaded.time_step);
+    total += runs[count++].wall;
+  }
   qsort(runs, (size_t)count, sizeof *runs, by_wall_time);
   return runs[count / 2];
 }

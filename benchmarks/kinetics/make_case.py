@@ -9,8 +9,9 @@ from pathlib import Path
 
 import cantera as ct
 import numpy as np
-from sunmatrix_cusparse import case_file, mechanism, reference
 from sunmatrix_cusparse.cells import Cells
+
+from sunmatrix_cusparse import case_file, mechanism, reference
 
 # The library's default tolerances for time steps up to 1e-5 s.
 RELATIVE_TOLERANCE = 1e-7
@@ -65,8 +66,8 @@ def main() -> None:
     seconds = time.process_time() - start
     deviation = reference.Deviation.between(usual, converged)
     print(
-        f"Cantera, one cell at a time at the same tolerances: {len(sample) / seconds:.0f} cells per "
-        f"second, within {deviation.temperature:.2g} K and {deviation.mass_fraction:.2g}"
+        f"Cantera, one cell at a time at the same tolerances: {len(sample) / seconds:.0f} cells "
+        f"per second, within {deviation.temperature:.2g} K and {deviation.mass_fraction:.2g}"
     )
 
 

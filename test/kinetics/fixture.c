@@ -91,7 +91,7 @@ void fixture_check_step(const fixture* self, int copies) {
 }
 
 void fixture_check_case(const char* folder, const char* name) {
-  FOR_EACH_INTEGRATOR(integrator) {
+  FOR_EACH_INTEGRATOR {
     fixture f;
     fixture_open(&f, folder, name, integrator);
     fixture_check_step(&f, 1);

@@ -18,8 +18,9 @@ typedef struct {
 #define KEPT "KINETICS_DATA"
 #define GENERATED "KINETICS_REFERENCES"
 
-#define FOR_EACH_INTEGRATOR(name)                                                                  \
-  for (int name = SUNKINETICS_BDF; name <= SUNKINETICS_CVODE; name++)
+/* A loop whose variable is `integrator`. */
+#define FOR_EACH_INTEGRATOR                                                                        \
+  for (int integrator = SUNKINETICS_BDF; integrator <= SUNKINETICS_CVODE; integrator++)
 
 /* The reactors get all that the case sets, and the strides of kin_cells. */
 void fixture_open(fixture* self, const char* folder, const char* name, int integrator);

@@ -23,9 +23,10 @@ IGNITIONS = {
 }
 
 
-def write_with_result(stem, gas, cells):
-    case_file.write_case(stem.with_suffix(".case"), gas, cells, TIME_STEP)
-    case_file.write_result(stem.with_suffix(".result"), reference.advance(gas, cells, TIME_STEP))
+def write_with_result(stem, gas, cells, **kind):
+    case_file.write_case(stem.with_suffix(".case"), gas, cells, TIME_STEP, **kind)
+    result = reference.advance(gas, cells, TIME_STEP, **kind)
+    case_file.write_result(stem.with_suffix(".result"), result)
 
 
 def write_long_induction(stem, file, fuel, temperature):
@@ -106,16 +107,20 @@ def write_reactors(folder):
     energy = random.uniform(-4e5, 4e5, len(cells)) * per_step
     sources = {"species-sources": species, "energy-sources": energy}
     for constant, heat in itertools.product(["volume", "pressure"], ["adiabatic", "isothermal"]):
-        for suffix, sections in {"": {}, "_sources": sources}.items():
-            stem = folder / f"{constant}_{heat}{suffix}"
-            write_reactor(stem, gas, cells, constant, heat == "isothermal", sections)
+        kind = {"constant": constant, "isothermal": heat == "isothermal"}
+        write_with_result(folder / f"{constant}_{heat}", gas, cells, **kind)
+        write_reactor(folder / f"{constant}_{heat}_sources", gas, cells, **kind, sections=sources)
     own_steps = {
         "time-steps": TIME_STEP * np.array([1, 0.03, 0, 0.2, 2, 1e-3, 0.5, 1, 0.1]),
         "mask": np.array([1, 1, 1, 0, 1, 1, 1, 0, 1]),
     }
     write_reactor(folder / "own_steps", gas, cells, "volume", False, sources | own_steps)
-    write_reactor(folder / "energy_alone", gas, cells, "pressure", False, {"energy-sources": energy})
-    write_reactor(folder / "species_alone", gas, cells, "volume", False, {"species-sources": species})
+    write_reactor(
+        folder / "energy_alone", gas, cells, "pressure", False, {"energy-sources": energy}
+    )
+    write_reactor(
+        folder / "species_alone", gas, cells, "volume", False, {"species-sources": species}
+    )
 
 
 def small_mechanism(names, reaction):

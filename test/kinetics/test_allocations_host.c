@@ -56,7 +56,7 @@ static bool live(const kin_case* loaded, int integrator, const kin_cells* cells)
 
 TEST_HOST(a_failure_is_reported_and_loses_nothing) {
   need_wrapping();
-  FOR_EACH_INTEGRATOR(integrator) {
+  FOR_EACH_INTEGRATOR {
     fixture f;
     fixture_open(&f, KEPT, "version_1", integrator);
     kin_cells expected = fixture_expected(&f);

@@ -105,7 +105,7 @@ TEST(a_stride_of_zero_gives_all_cells_one_source) {
 
 /* Cell 2 is masked and cell 7 fails. The second run has chunks, and its outputs on the host. */
 TEST(outputs_and_status_in_chunks) {
-  FOR_EACH_INTEGRATOR(integrator) {
+  FOR_EACH_INTEGRATOR {
     fixture f;
     fixture_open(&f, GENERATED, "pressure_adiabatic", integrator);
     f.loaded.cells.densities[7] = 0;

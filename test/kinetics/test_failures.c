@@ -55,7 +55,7 @@ static void check_bad_number(fixture* f, double* number, double value, int statu
 }
 
 TEST(bad_input_fails_its_cell) {
-  FOR_EACH_INTEGRATOR(integrator) {
+  FOR_EACH_INTEGRATOR {
     const int bad = SUNKINETICS_CELL_BAD_INPUT;
     fixture f;
     fixture_open(&f, GENERATED, "own_steps", integrator);
@@ -77,7 +77,7 @@ TEST(bad_input_fails_its_cell) {
 }
 
 TEST(a_hopeless_cell_fails_alone) {
-  FOR_EACH_INTEGRATOR(integrator) {
+  FOR_EACH_INTEGRATOR {
     fixture f;
     fixture_open(&f, GENERATED, "volume_adiabatic_sources", integrator);
     CHECK_OK(SUNKinetics_SetMaxSteps(f.reactors, 5000));
@@ -90,7 +90,7 @@ TEST(a_hopeless_cell_fails_alone) {
 
 /* The cell has no argon, so the integrator's result has a negative fraction of it. */
 TEST(a_source_that_drains_a_species) {
-  FOR_EACH_INTEGRATOR(integrator) {
+  FOR_EACH_INTEGRATOR {
     fixture f;
     fixture_open(&f, GENERATED, "volume_adiabatic_sources", integrator);
     const double whole_cell = f.loaded.cells.densities[BAD] / f.loaded.time_step;
@@ -104,7 +104,7 @@ TEST(a_source_that_drains_a_species) {
 }
 
 TEST(the_limit_on_steps) {
-  FOR_EACH_INTEGRATOR(integrator) {
+  FOR_EACH_INTEGRATOR {
     fixture f;
     fixture_open(&f, GENERATED, "h2o2", integrator);
     kin_cells cells = fixture_cells(&f);
@@ -123,7 +123,7 @@ TEST(the_limit_on_steps) {
 }
 
 TEST(negative_fractions_count_as_zero) {
-  FOR_EACH_INTEGRATOR(integrator) {
+  FOR_EACH_INTEGRATOR {
     fixture f;
     fixture_open(&f, GENERATED, "volume_adiabatic", integrator);
     f.loaded.time_step = 1e-2;
@@ -147,7 +147,7 @@ TEST(negative_fractions_count_as_zero) {
 
 /* The end temperatures are those of complete combustion. */
 static void check_fuel_runs_out(const char* name, double temperature) {
-  FOR_EACH_INTEGRATOR(integrator) {
+  FOR_EACH_INTEGRATOR {
     fixture f;
     fixture_open(&f, GENERATED, name, integrator);
     const kin_cells* cell = &f.loaded.cells;
@@ -165,7 +165,7 @@ TEST(orders_below_one) {
 }
 
 TEST(a_negative_rate_names_its_reaction) {
-  FOR_EACH_INTEGRATOR(integrator) {
+  FOR_EACH_INTEGRATOR {
     fixture f;
     fixture_open(&f, GENERATED, "negative_plog", integrator);
     CHECK_EQ(fixture_advance(&f, &f.loaded.cells), SUNKINETICS_CELLS_FAILED);
@@ -192,7 +192,7 @@ static int watch(double done, void* data) {
 
 /* The call would take seconds, so the second report comes in its middle. */
 TEST(progress_can_stop_a_call) {
-  FOR_EACH_INTEGRATOR(integrator) {
+  FOR_EACH_INTEGRATOR {
     enum { MANY = 20000 };
     fixture f;
     fixture_open(&f, GENERATED, "gri30", integrator);

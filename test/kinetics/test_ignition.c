@@ -22,7 +22,7 @@ TEST_HOST(a_long_step_that_ends_in_mid_ignition) {
 }
 
 TEST(exact_jacobian_after_the_sparse_one) {
-  FOR_EACH_INTEGRATOR(integrator) {
+  FOR_EACH_INTEGRATOR {
     fixture f;
     fixture_open(&f, GENERATED, "h2o2", integrator);
     fixture_check_step(&f, 1);
@@ -35,7 +35,7 @@ TEST(exact_jacobian_after_the_sparse_one) {
 }
 
 TEST(single_precision_factors) {
-  FOR_EACH_INTEGRATOR(integrator) {
+  FOR_EACH_INTEGRATOR {
     fixture f;
     fixture_open(&f, GENERATED, "gri30", integrator);
     CHECK_OK(SUNKinetics_SetSinglePrecisionFactors(f.reactors, 1));
@@ -45,7 +45,7 @@ TEST(single_precision_factors) {
 }
 
 TEST(tighter_tolerances_cost_more_and_err_less) {
-  FOR_EACH_INTEGRATOR(integrator) {
+  FOR_EACH_INTEGRATOR {
     fixture f;
     fixture_open(&f, KEPT, "version_1", integrator);
     kin_cells expected = fixture_expected(&f);

@@ -191,7 +191,8 @@ def test_a_case_from_a_pipe(programs, data, tmp_path):
 
 
 def run_on_ranks(programs, ranks, *arguments):
-    launcher = shutil.which("mpirun", path=os.path.dirname(sys.executable)) or shutil.which("mpirun")
+    beside_python = shutil.which("mpirun", path=os.path.dirname(sys.executable))
+    launcher = beside_python or shutil.which("mpirun")
     if not launcher or not (programs / "kinetics_mpi").exists():
         pytest.skip("built without MPI")
     command = [launcher, "-n", str(ranks), programs / "kinetics_mpi", "--backend", "host"]

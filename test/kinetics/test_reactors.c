@@ -43,7 +43,7 @@ TEST(one_object_changes_its_kind_and_its_integrator) {
 
 TEST(a_time_step_for_each_cell_and_a_mask) {
   fixture_check_case(GENERATED, "own_steps");
-  FOR_EACH_INTEGRATOR(integrator) {
+  FOR_EACH_INTEGRATOR {
     enum { CELLS = 9 };
     fixture f;
     fixture_open(&f, GENERATED, "own_steps", integrator);
@@ -107,7 +107,7 @@ static void check_output_times(const char* name, int integrator) {
 }
 
 TEST(output_times) {
-  FOR_EACH_INTEGRATOR(integrator) {
+  FOR_EACH_INTEGRATOR {
     check_output_times("pressure_adiabatic", integrator);
     check_output_times("volume_adiabatic_sources", integrator);
   }

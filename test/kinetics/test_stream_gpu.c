@@ -12,7 +12,7 @@ static void linger(void* unused) {
 
 /* The states arrive late, in a stream that the default one does not wait for. */
 TEST_GPU(states_that_are_still_on_their_way) {
-  FOR_EACH_INTEGRATOR(integrator) {
+  FOR_EACH_INTEGRATOR {
     fixture f;
     fixture_open(&f, GENERATED, "own_steps", integrator);
     kin_cells expected = fixture_cells(&f);

@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-enum { KIN_MESSAGE_SIZE = 4096 };
+enum { KIN_MESSAGE_SIZE = 5120 };
 
 /* Reports a failure, and returns false. The message is kept for this thread until the next one. */
 bool kin_fail(const char* format, ...) __attribute__((format(printf, 1, 2)));

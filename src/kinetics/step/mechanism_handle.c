@@ -96,8 +96,8 @@ int SUNKineticsMechanism_SpeciesIndex(SUNKineticsMechanism mechanism, const char
 }
 
 int SUNKineticsMechanism_GetMolecularWeights(SUNKineticsMechanism mechanism, double* weights) {
-  if (!kin_exists(mechanism) || !(weights || kin_fail("the array of weights is NULL")))
-    return SUNKINETICS_ILL_INPUT;
+  if (!weights) kin_fail("the array of weights is NULL");
+  if (!kin_exists(mechanism) || !weights) return SUNKINETICS_ILL_INPUT;
   for (int k = 0; k < mechanism->data.species_count; k++)
     weights[k] = mechanism->data.species[k].weight;
   return SUNKINETICS_SUCCESS;

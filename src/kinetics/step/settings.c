@@ -7,7 +7,9 @@
 #include "step/reactors.h"
 
 static bool is_choice(const char* what, int value, int last) {
-  return (value >= 0 && value <= last) || kin_fail("there is no %s %d", what, value);
+  if (value >= 0 && value <= last) return true;
+  kin_fail("there is no %s %d", what, value);
+  return false;
 }
 
 static bool is_not_negative(const char* what, double value) {

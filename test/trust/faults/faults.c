@@ -14,6 +14,7 @@ static struct {
   long allocations;
   long failing; /* the number of the allocation that fails; 0 for none */
   bool unreported;
+  const char* (*last_report)(void);
   void* live[MOST_LIVE];
   int live_count;
 } ledger;
@@ -83,11 +84,15 @@ int allocations_alive(void) {
   return ledger.live_count;
 }
 
+const char* fault_report(void) {
+  return ledger.last_report ? ledger.last_report() : test_last_error();
+}
+
 void expect_fault_report(const char* file, int line) {
-  if (!ledger.unreported) test_fail(file, line, "failed by itself: %s", test_last_error());
-  if (!strstr(test_last_error(), "memory")) {
+  if (!ledger.unreported) test_fail(file, line, "failed by itself: %s", fault_report());
+  if (!strstr(fault_report(), "memory")) {
     test_fail(file, line, "allocation %ld failed, but the report is \"%s\"", ledger.failing,
-              test_last_error());
+              fault_report());
   }
   ledger.unreported = false;
   test_clear_error();
@@ -146,6 +151,12 @@ static void fail_each_with(void (*scenario)(SUNMemoryHelper), SUNMemoryHelper he
     CHECK_MSG(reached || failing > 1, "the scenario allocates nothing");
     if (!reached) return;
   }
+}
+
+void fail_each_own_allocation(void (*scenario)(SUNMemoryHelper), const char* (*last_report)(void)) {
+  ledger.last_report = last_report;
+  fail_each_with(scenario, NULL);
+  ledger.last_report = NULL;
 }
 
 void fail_each_allocation(void (*scenario)(SUNMemoryHelper helper)) {

@@ -45,18 +45,17 @@ typedef struct smc_host_move {
   int from, to;
 } smc_host_move;
 
-/* SMC_PLAN_HOST. The tape is the rows of L, then those of U from its last position down. The
- * columns from `head` on are factored in dense panels, whose slots are row * SMC_HOST_PANEL +
- * column. */
+/* SMC_PLAN_HOST. The tape is the rows of L, then those of U from its last position down, so a row
+ * of U begins where the next one ends. The columns from `head` on are factored in dense panels,
+ * whose slots go by rows. */
 enum { SMC_HOST_PANEL = 8 };
 typedef struct smc_host_plan {
   int head;
   const int* column;      /* by tape index */
-  const int* lower_start; /* by pivot, and one more: its row of L in the tape */
-  const int*
-      upper_end; /* by pivot, and one more: its row of U ends there, and begins at the next */
-  const int* upper_head; /* by pivot: where the head's columns begin in its row of U */
-  const int* mirror;     /* by tape index in L: smc_symbolic's mirror, as a tape index */
+  const int* lower_start; /* by pivot, and one more: where its row of L begins in the tape */
+  const int* upper_end;   /* likewise: where its row of U ends */
+  const int* upper_head;  /* by pivot: where the head's columns begin in its row of U */
+  const int* mirror;      /* by tape index in L: smc_symbolic's mirror, as a tape index */
   /* From 2 * entry, plus 1 on the user's diagonal, to a column of the head or a slot of a panel. */
   const smc_host_move* loads;
   const int* load_start;       /* by row, then by panel, and one more */

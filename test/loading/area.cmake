@@ -1,3 +1,6 @@
+# Where there is a GPU, the test of its absence hides it.
+set_tests_properties(loading.no_device_host.host PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
+
 # The loader alone, against stand-ins for cuSPARSE. These tests need no GPU.
 
 if(NOT SMC_CUDA)

@@ -1,4 +1,6 @@
 /* What SUNDIALS does after a call that we have refused. */
+#include <string.h>
+
 #include <cvodes/cvodes.h>
 #include <cvodes/cvodes_diag.h>
 #include <nvector/nvector_serial.h>
@@ -55,10 +57,13 @@ static void check_context_still_works(void) {
 }
 
 TEST_HOST(a_program_may_ask_for_the_gpu_and_settle_for_the_host) {
-  N_Vector y = N_VNew_Batch(CELLS, N, SUNMEMTYPE_DEVICE, NULL, test_context());
-  CHECK_EQ(y != NULL, SUNBatch_DeviceAvailable());
-  CHECK_EQ(y != NULL, !test_last_error()[0]);
-  N_VDestroy(y);
+  for (int type = SUNMEMTYPE_PINNED; type <= SUNMEMTYPE_UVM; type++) {
+    test_clear_error();
+    N_Vector y = N_VNew_Batch(CELLS, N, type, NULL, test_context());
+    CHECK_EQ(y != NULL, SUNBatch_DeviceAvailable());
+    CHECK(y || strstr(test_last_error(), "no usable CUDA device"));
+    N_VDestroy(y);
+  }
   check_context_still_works();
 }
 

@@ -16,7 +16,10 @@ SUNErrCode smc_exec_init(smc_exec* exec, SUNMemoryType type, SUNMemoryHelper hel
   if (!smc_is_device_type(type) && type != SUNMEMTYPE_HOST && type != SUNMEMTYPE_PINNED) {
     return SMC_FAIL(sunctx, SUN_ERR_ARG_OUTOFRANGE, "%d is not a SUNMemoryType", (int)type);
   }
-  const char* obstacle = exec->backend->memory->obstacle();
+  /* Our helper gets pinned memory from CUDA too. */
+  const smc_backend* allocator =
+      type == SUNMEMTYPE_PINNED && !helper ? &smc_cuda_backend : exec->backend;
+  const char* obstacle = allocator->memory->obstacle();
   if (obstacle) {
     return SMC_FAIL(sunctx, SUN_ERR_EXT_FAIL,
                     "no usable CUDA device (%s); SUNMEMTYPE_HOST runs on the CPU", obstacle);

@@ -4,7 +4,7 @@
 #define KINETICS_COEFFICIENTS_H
 
 #include "chemistry/laws.h"
-#include "chemistry/tile.h"
+#include "chemistry/tile_sums.h"
 
 KIN_INLINE void kin_load_states(const kin_model* model, kin_tile* tile, const kin_call* call,
                                 bool slopes) {
@@ -45,10 +45,16 @@ KIN_INLINE kin_temperature kin_temperature_of(const kin_tile* tile) {
   return t;
 }
 
+KIN_INLINE kin_thermo kin_species_thermo(const kin_model* model, const kin_tile* tile, int k,
+                                         kin_temperature t) {
+  return kin_thermo_of(model, k, t, tile->rare && model->has_nasa9);
+}
+
 /* A temperature or a density that is not positive makes the density NaN, and with it all rates. */
 KIN_INLINE void kin_find_density(const kin_model* model, kin_tile* tile, kin_temperature t) {
   const int species = model->mechanism.species_count;
-  const kin_real amount = kin_sum_rows(tile, model->rows.amount, species);
+  const kin_real amount = kin_team_sum_rows(tile, model->rows.amount, species);
+  if (!kin_leads_team(tile)) return;
   kin_real density = *kin_row(tile, KIN_DENSITY);
   if (model->reactor.constant_pressure)
     density = density * kin_inverse(amount * t.value * KIN_GAS_CONSTANT);
@@ -67,17 +73,18 @@ KIN_INLINE void kin_find_activities(const kin_model* model, kin_tile* tile, kin_
   const int species = model->mechanism.species_count;
   KIN_SHARE_GROUPS(first, tile, species) {
     kin_real x[KIN_GROUP];
-    KIN_EACH(g, KIN_GROUP) x[g] = kin_log_activity(model, kin_member(first, g, species), t);
+    KIN_EACH(g, KIN_GROUP) {
+      const int k = kin_member(first, g, species);
+      const kin_thermo thermo = kin_species_thermo(model, tile, k, t);
+      x[g] = thermo.log_activity;
+      if (slopes) *kin_row(tile, rows->energy + k) = thermo.energy;
+    }
     kin_exp2_each(KIN_GROUP, x);
     KIN_EACH(g, KIN_GROUP) {
       const int k = kin_member(first, g, species);
       *kin_row(tile, rows->activity + k) = x[g];
       *kin_row(tile, rows->inverse_activity + k) = kin_inverse(x[g]);
     }
-  }
-  if (slopes) {
-    KIN_SHARE(k, tile, species) * kin_row(tile, rows->energy + k) =
-        kin_thermo_of(model, k, t).energy;
   }
 }
 
@@ -127,8 +134,9 @@ KIN_INLINE void kin_store_coefficient(const kin_model* model, const kin_tile* ti
  * over the colliders that have a rate of their own. `by_collider` is the derivative by the
  * concentration of a species that is not listed. Each listed one gets what it has beyond that in
  * the rows from `excess_row`, if any. */
-KIN_OUTLINE kin_coefficient kin_linear_burke(const kin_model* model, kin_tile tile,
+KIN_OUTLINE kin_coefficient kin_linear_burke(const kin_model* model, char* table, int pitch,
                                              const kin_law* law, int excess_row) {
+  const kin_tile tile = kin_view(table, pitch);
   const kin_mechanism* mechanism = &model->mechanism;
   const kin_partner* partners = &mechanism->partners[law->burke.partners.first];
   const int count = law->burke.partners.count;
@@ -206,18 +214,18 @@ KIN_INLINE void kin_apply_rare_laws(const kin_model* model, kin_tile* tile, bool
     const kin_law_task* task = &model->law_tasks[group.first + i];
     const kin_law* law = &model->mechanism.laws[task->law];
     const bool has_rows = slopes && task->collider_row != KIN_NO_ROW;
-    const kin_coefficient k =
-        law->kind == KIN_LINEAR_BURKE
-            ? kin_linear_burke(model, *tile, law, has_rows ? task->collider_row + 1 : KIN_NO_ROW)
-            : kin_any_law(&model->mechanism, law, kin_temperature_of(tile),
-                          kin_collider_of(model, tile, task));
+    const kin_coefficient k = law->kind == KIN_LINEAR_BURKE
+                                  ? kin_linear_burke(model, tile->table, tile->pitch, law,
+                                                     has_rows ? task->collider_row + 1 : KIN_NO_ROW)
+                                  : kin_any_law(&model->mechanism, law, kin_temperature_of(tile),
+                                                kin_collider_of(model, tile, task));
     kin_store_coefficient(model, tile, task, k, slopes);
   }
 }
 
 KIN_INLINE void kin_apply_laws(const kin_model* model, kin_tile* tile, bool slopes) {
   const kin_rows* rows = &model->rows;
-  kin_apply_rare_laws(model, tile, slopes);
+  if (tile->rare) kin_apply_rare_laws(model, tile, slopes);
   const kin_temperature t = kin_temperature_of(tile);
   kin_apply_troe_laws(model, tile, t, slopes);
 
@@ -226,6 +234,7 @@ KIN_INLINE void kin_apply_laws(const kin_model* model, kin_tile* tile, bool slop
   if (i < plogs.count) {
     const kin_real concentration = *kin_row(tile, KIN_AMOUNT) * *kin_row(tile, KIN_DENSITY);
     const kin_real log_pressure = kin_log_pressure(t, concentration);
+    KIN_ROLLED
     for (; i < plogs.count; i += tile->workers) {
       KIN_RECORD(kin_law_task, task, model->law_tasks[plogs.first + i]);
       const kin_coefficient k = kin_plog(&model->mechanism, model->mechanism.laws[task->law].levels,
@@ -251,10 +260,10 @@ KIN_INLINE void kin_find_coefficients(const kin_model* model, kin_tile* tile, co
   kin_barrier();
 
   const kin_temperature t = kin_temperature_of(tile);
-  KIN_SHARE(task, tile, 1) kin_find_density(model, tile, t);
+  KIN_SHARE_TEAMS(task, tile, 1) kin_find_density(model, tile, t);
   KIN_SHARE(i, tile, model->mixtures.count) {
     *kin_row(tile, model->mixtures.sums[i].target) =
-        kin_weighted_sum(tile, &model->mixtures, i, 0, 1);
+        kin_short_sum(tile, &model->mixtures, kin_span_of(&model->mixtures, i));
   }
   kin_find_activities(model, tile, t, slopes);
   kin_find_exponentials(model, tile, t, slopes);

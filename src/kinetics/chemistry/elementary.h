@@ -14,7 +14,20 @@
 #endif
 
 /* A loop whose length is known when it is compiled. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the macro declares i */
 #define KIN_EACH(i, count) KIN_UNROLL for (int i = 0; (i) < (count); (i)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* The coefficients of the polynomials below, from the highest power down. */
+KIN_CONSTANTS double kin_exp2_even[] = {7.070977866508139e-09,  1.3215451633221434e-06,
+                                        0.00015403530424776529, 0.009618129107618665,
+                                        0.24022650695910075,    1};
+KIN_CONSTANTS double kin_exp2_odd[] = {1.0205905413765595e-07, 1.5252672924850737e-05,
+                                       0.0013333558200794592, 0.05550410866465167,
+                                       0.6931471805599462};
+KIN_CONSTANTS double kin_log2_series[] = {
+    0.24291815437461847, 0.26144408195618823, 0.3206163931685336, 0.4121984019791472,
+    0.5770780172467521,  0.9617966939243336,  2.885390081777927};
 
 /* Replaces each of `count` numbers x, at most KIN_GROUP, by 2^x, within 1e-15 of it. The result is
  * 0 below 2^-1022.5 and never exceeds 2^1023, and a NaN stays one.
@@ -24,10 +37,8 @@
  * [-1/2, 1/2], and its even and odd powers form two independent chains. */
 KIN_INLINE void kin_exp2_each(int count, kin_real* x) {
   const double shift = 0x1.8p52 + 1023;
-  const double even[] = {7.070977866508139e-09, 1.3215451633221434e-06, 0.00015403530424776529,
-                         0.009618129107618665,  0.24022650695910075,    1};
-  const double odd[] = {1.0205905413765595e-07, 1.5252672924850737e-05, 0.0013333558200794592,
-                        0.05550410866465167, 0.6931471805599462};
+  const double* even = kin_exp2_even;
+  const double* odd = kin_exp2_odd;
   kin_real scale[KIN_GROUP], square[KIN_GROUP], p[KIN_GROUP], q[KIN_GROUP];
   KIN_EACH(g, count) {
     const kin_real bounded = kin_at_most(kin_at_least(x[g], -1023), 1023);
@@ -54,9 +65,7 @@ KIN_INLINE void kin_exp2_each(int count, kin_real* x) {
  * x = 2^e m, where m lies between 1 / sqrt 2 and sqrt 2. With s = (m - 1) / (m + 1), log2(m) / s is
  * a smooth function of s^2, which the polynomial interpolates at Chebyshev points. */
 KIN_INLINE void kin_log2_each(int count, kin_real* x) {
-  const double c[] = {0.24291815437461847, 0.26144408195618823, 0.3206163931685336,
-                      0.4121984019791472,  0.5770780172467521,  0.9617966939243336,
-                      2.885390081777927};
+  const double* c = kin_log2_series;
   kin_real exponent[KIN_GROUP], square[KIN_GROUP], p[KIN_GROUP];
   KIN_EACH(g, count) {
     const kin_real m = kin_split(x[g], 0x3fe6a09e, &exponent[g]);

@@ -20,14 +20,25 @@ constexpr int most_threads = 512;
 #ifndef KIN_JACOBIAN_REGISTERS
 #define KIN_JACOBIAN_REGISTERS 128
 #endif
-constexpr int rhs_registers = KIN_RHS_REGISTERS;
-constexpr int jacobian_registers = KIN_JACOBIAN_REGISTERS;
+constexpr int widest_log_lanes = 3; /* a team must fit in a warp */
+constexpr int sector_bytes = 32;
+constexpr size_t most_warmed_bytes = 200 << 10;
 constexpr size_t array_alignment = 16;
 
+/* The rare forms need more registers and calls, so mechanisms without them have a kernel of their
+ * own. So have those whose table does not fit on chip. */
+enum variant { common, rare, off_chip };
+
+constexpr int registers_for(bool jacobian, variant kind) {
+  return kind != common ? 128 : jacobian ? KIN_JACOBIAN_REGISTERS : KIN_RHS_REGISTERS;
+}
+
 struct tile_shape {
-  int log_lanes;
+  int log_lanes, pitch, workers, warp_workers;
+  char* global_tables; /* one for each block, if off chip */
   size_t table_bytes;
-  char* global_tables; /* one for each block, if a table does not fit on chip */
+  const char* arrays; /* a block first loads warmed_bytes of these */
+  int warmed_bytes;
 };
 
 using tile_kernel = void (*)(kin_model, kin_call, tile_shape);
@@ -36,6 +47,7 @@ using tile_kernel = void (*)(kin_model, kin_call, tile_shape);
 struct launch_plan {
   tile_kernel kernel;
   int rows, log_lanes, threads;
+  size_t read_bytes; /* the kernel reads this much from the start of the arrays */
   char* global_tables;
 };
 
@@ -47,32 +59,44 @@ struct cuda_evaluator {
   launch_plan rhs, jacobian;
 };
 
-template <bool Jacobian, bool OnChip>
-__global__ void __maxnreg__(Jacobian ? jacobian_registers : rhs_registers)
+/* A kernel starts with a cold cache, and a lone tile would wait for each of its records in turn.
+ * Loading them all at once takes one such wait. The comparison only keeps the loads alive. */
+__device__ void warm_cache(const tile_shape& shape, kin_tile& tile) {
+  int seen = 0;
+#pragma unroll 4
+  for (int i = int(threadIdx.x) * sector_bytes; i < shape.warmed_bytes;
+       i += int(blockDim.x) * sector_bytes)
+    seen |= shape.arrays[i] & 0x7f;
+  if (seen == shape.warmed_bytes + 0x80) tile.worker = 0;
+}
+
+template <bool Jacobian, variant Kind>
+__global__ void __maxnreg__(registers_for(Jacobian, Kind))
     evaluate_tiles(const __grid_constant__ kin_model model, const __grid_constant__ kin_call call,
-                   const tile_shape shape) {
+                   const __grid_constant__ tile_shape shape) {
   extern __shared__ kin_real shared_table[];
-  const int lanes = 1 << shape.log_lanes;
-  const int lane = int(threadIdx.x) & (lanes - 1);
-  kin_tile tile;
-  tile.table = OnChip ? reinterpret_cast<char*>(shared_table)
-                      : shape.global_tables + blockIdx.x * shape.table_bytes;
-  tile.table += lane * sizeof(kin_real);
-  tile.pitch = lanes * int(sizeof(kin_real));
-  tile.worker = int(threadIdx.x) >> shape.log_lanes;
-  tile.workers = int(blockDim.x) >> shape.log_lanes;
-  tile.warp_workers = warp_size >> shape.log_lanes;
-  const unsigned cells = lanes * KIN_WIDTH;
+  const int lane = int(threadIdx.x) & ((1 << shape.log_lanes) - 1);
+  char* table = Kind == off_chip ? shape.global_tables + blockIdx.x * shape.table_bytes
+                                 : reinterpret_cast<char*>(shared_table);
+  kin_tile tile = {table + lane * sizeof(kin_real),
+                   shape.pitch,
+                   int(threadIdx.x) >> shape.log_lanes,
+                   shape.workers,
+                   shape.warp_workers,
+                   0,
+                   Kind != common,
+                   {}};
+  warm_cache(shape, tile);
+  const unsigned cells = KIN_WIDTH << shape.log_lanes;
   for (unsigned first = blockIdx.x * cells; first < unsigned(call.count);
        first += gridDim.x * cells) {
-    tile.turn = 0;
     kin_place_lane(&tile, int(first) + lane * KIN_WIDTH, call.count);
     if (Jacobian) {
       kin_jacobian_tile(&model, &tile, &call);
     } else {
       kin_rhs_tile(&model, &tile, &call);
     }
-    if (OnChip) break; /* each tile has a block of its own */
+    if (Kind != off_chip) break; /* each tile has a block of its own */
     __syncthreads();
   }
 }
@@ -85,7 +109,8 @@ bool allocate(char*& array, size_t bytes) {
   return succeeded(cudaMalloc(&array, bytes), "allocate GPU memory");
 }
 
-/* Calls visit(array, count) for each array that the kernels read. */
+/* Calls visit(array, count) for each array that the kernels read. Those from `details` on
+ * are mainly the Jacobian's. */
 template <typename Visit> void visit_arrays(kin_model& model, Visit visit) {
   const auto visit_sums = [&](kin_sums& sums) {
     visit(sums.sums, sums.count + 1);
@@ -95,7 +120,7 @@ template <typename Visit> void visit_arrays(kin_model& model, Visit visit) {
   kin_mechanism& mechanism = model.mechanism;
   const kin_range last_laws = model.law_groups[KIN_LAW_GROUPS - 1];
   visit(model.components, mechanism.species_count);
-  visit(model.polynomials, mechanism.fit_count);
+  visit(model.polynomials, mechanism.species_count * model.most_fits);
   visit(model.exponentials, model.exponential_count);
   visit_sums(model.mixtures);
   visit(model.law_tasks, last_laws.first + last_laws.count);
@@ -107,7 +132,7 @@ template <typename Visit> void visit_arrays(kin_model& model, Visit visit) {
   visit(model.steps, mechanism.reaction_count);
   visit_sums(model.production);
   visit(model.details, mechanism.reaction_count);
-  visit(model.row_starts, model.unknowns + 1);
+  visit(model.temperature_entries, mechanism.species_count);
   visit_sums(model.heat_columns);
   visit_sums(model.species_entries);
   visit(mechanism.participants, mechanism.participant_count);
@@ -132,6 +157,11 @@ bool upload_model(cuda_evaluator* self) {
       array = reinterpret_cast<pointer>(self->arrays + offset);
       offset += padded(size_t(count) * sizeof *array);
     });
+    const auto offset_of = [&](const void* array) {
+      return size_t(static_cast<const char*>(array) - self->arrays);
+    };
+    self->rhs.read_bytes = offset_of(self->on_device.details);
+    self->jacobian.read_bytes = offset_of(self->on_device.mechanism.participants);
     const char* action = "copy the mechanism to the GPU";
     ok = succeeded(cudaMemcpyAsync(self->arrays, staged, bytes, cudaMemcpyHostToDevice,
                                    cudaStreamPerThread),
@@ -166,28 +196,40 @@ bool query_device(device_limits& limits) {
 /* Takes the widest tile of which a multiprocessor holds several, so that one computes while another
  * waits at a barrier. Those tiles share the threads that its registers allow. */
 template <bool Jacobian>
-bool plan_launch(launch_plan& plan, int rows, const device_limits& limits) {
+bool plan_launch(launch_plan& plan, const kin_model& model, const device_limits& limits) {
+  plan.rows = Jacobian ? model.rows.jacobian_count : model.rows.rhs_count;
   const auto tiles_held = [&](int log_lanes) {
-    return int(limits.shared / (table_bytes(rows, log_lanes) + limits.reserved_per_block));
+    return int(limits.shared / (table_bytes(plan.rows, log_lanes) + limits.reserved_per_block));
   };
-  const int tiles_wanted[] = {1, 1, 1, 2, 3, 3};
-  plan.rows = rows;
-  plan.log_lanes = 5;
-  while (plan.log_lanes > 0 && tiles_held(plan.log_lanes) < tiles_wanted[plan.log_lanes])
-    plan.log_lanes--;
+  plan.log_lanes = widest_log_lanes;
+  while (plan.log_lanes > 0 && tiles_held(plan.log_lanes) < 1) plan.log_lanes--;
   plan.threads = most_threads;
-  if (table_bytes(rows, plan.log_lanes) > size_t(limits.shared_per_block)) {
-    plan.kernel = evaluate_tiles<Jacobian, false>;
+  if (table_bytes(plan.rows, plan.log_lanes) > size_t(limits.shared_per_block)) {
+    plan.kernel = evaluate_tiles<Jacobian, off_chip>;
     plan.log_lanes = 1; /* one memory sector per row */
-    return allocate(plan.global_tables, table_bytes(rows, plan.log_lanes) * limits.multiprocessors);
+    return allocate(plan.global_tables,
+                    table_bytes(plan.rows, plan.log_lanes) * limits.multiprocessors);
   }
-  plan.kernel = evaluate_tiles<Jacobian, true>;
-  const int threads_held = limits.registers / (Jacobian ? jacobian_registers : rhs_registers);
-  while (plan.threads > 4 * warp_size && plan.threads * tiles_held(plan.log_lanes) > threads_held)
+  const variant kind = model.has_rare_forms ? rare : common;
+  plan.kernel = kind == rare ? evaluate_tiles<Jacobian, rare> : evaluate_tiles<Jacobian, common>;
+  const int threads_held = limits.registers / registers_for(Jacobian, kind);
+  while (plan.threads > 2 * warp_size &&
+         plan.threads / 2 * tiles_held(plan.log_lanes) >= 2 * threads_held / 3)
     plan.threads /= 2;
   return succeeded(cudaFuncSetAttribute(plan.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                         limits.shared_per_block),
                    "reserve shared memory");
+}
+
+tile_shape shape_of(const launch_plan& plan, int log_lanes, int threads) {
+  return {log_lanes,
+          int(table_bytes(1, log_lanes)),
+          threads >> log_lanes,
+          warp_size >> log_lanes,
+          plan.global_tables,
+          table_bytes(plan.rows, log_lanes),
+          nullptr,
+          0};
 }
 
 int tiles_for(int count, int log_lanes) {
@@ -202,10 +244,14 @@ bool launch(kin_evaluator* base, const kin_call* call) {
   int log_lanes = plan.log_lanes;
   while (log_lanes > 0 && tiles_for(call->count, log_lanes - 1) <= self->multiprocessors)
     log_lanes--;
-  const tile_shape shape = {log_lanes, table_bytes(plan.rows, log_lanes), plan.global_tables};
   const int tiles = tiles_for(call->count, log_lanes);
   const int blocks = plan.global_tables ? std::min(tiles, self->multiprocessors) : tiles;
   const int threads = tiles <= self->multiprocessors ? most_threads : plan.threads;
+  tile_shape shape = shape_of(plan, log_lanes, threads);
+  if (tiles <= self->multiprocessors && plan.read_bytes + shape.table_bytes <= most_warmed_bytes) {
+    shape.arrays = self->arrays;
+    shape.warmed_bytes = int(plan.read_bytes);
+  }
   plan.kernel<<<blocks, threads, plan.global_tables ? 0 : shape.table_bytes,
                 static_cast<cudaStream_t>(call->stream)>>>(self->on_device, *call, shape);
   return succeeded(cudaGetLastError(), "launch a chemistry kernel");
@@ -227,9 +273,8 @@ kin_evaluator* kin_cuda_evaluator(const kin_model* model) {
                 launch<&cuda_evaluator::jacobian>, destroy};
   self->on_device = *model;
   device_limits limits;
-  if (query_device(limits) && upload_model(self) &&
-      plan_launch<false>(self->rhs, model->rows.rhs_count, limits) &&
-      plan_launch<true>(self->jacobian, model->rows.jacobian_count, limits)) {
+  if (query_device(limits) && upload_model(self) && plan_launch<false>(self->rhs, *model, limits) &&
+      plan_launch<true>(self->jacobian, *model, limits)) {
     self->multiprocessors = limits.multiprocessors;
     return &self->base;
   }

@@ -6,7 +6,8 @@
 #include "chemistry/rates.h"
 
 KIN_INLINE kin_tile kin_host_tile(void* table, int first, int count) {
-  kin_tile tile = {.table = table, .pitch = sizeof(kin_real), .workers = 1, .warp_workers = 1};
+  kin_tile tile = {
+      .table = table, .pitch = sizeof(kin_real), .workers = 1, .warp_workers = 1, .rare = true};
   kin_place_lane(&tile, first, count);
   return tile;
 }

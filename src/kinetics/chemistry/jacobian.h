@@ -33,6 +33,7 @@ KIN_INLINE void kin_finish_step(const kin_model* model, const kin_tile* tile, in
   *kin_row(tile, rows->progress + s) = k.value * drive;
   *kin_row(tile, rows->step_energy + s) = state.energy;
   *kin_row(tile, rows->by_temperature + s) = k.value * kin_fma(k.slope, drive, cooling * inverse);
+  KIN_ROLLED
   for (int i = 0; i < detail->collider_rows.count; i++) {
     kin_real* row = kin_row(tile, detail->collider_rows.first + i);
     *row = *row * drive * *kin_row(tile, KIN_DENSITY);
@@ -115,8 +116,8 @@ KIN_INLINE void kin_differentiate_slots(const kin_model* model, const kin_tile* 
     kin_store_slopes(tile, detail->slopes + count, slots.products, count,
                      factor * slots.inverse_equilibrium);
     KIN_EACH(i, count) {
-      state.energy = state.energy + (kin_slot(tile, rows->energy, products[i]) -
-                                     kin_slot(tile, rows->energy, reactants[i]));
+      state.energy = state.energy + (kin_row_after(tile, rows->energy, products[i]) -
+                                     kin_row_after(tile, rows->energy, reactants[i]));
     }
   } else {
     state.energy = kin_energy_of(model, tile, detail->participants);
@@ -141,22 +142,32 @@ KIN_INLINE void kin_store_entry(const kin_model* model, const kin_tile* tile, co
   kin_scatter(call->result, tile->places, model->entries, entry, value);
 }
 
-/* Stores the temperature's column, and fills the summands. The species' heat capacity replaces its
- * amount. */
-KIN_INLINE void kin_differentiate_species(const kin_model* model, const kin_tile* tile,
-                                          const kin_call* call, int i) {
+/* Sums the steps' rates and their derivatives for each species. */
+KIN_INLINE void kin_sum_species(const kin_model* model, kin_tile* tile) {
   const kin_rows* rows = &model->rows;
   const kin_sums* sums = &model->production;
-  const int k = sums->sums[i].target;
-  const kin_real density = *kin_row(tile, KIN_DENSITY);
-  const kin_real rate = kin_weighted_sum(tile, sums, i, 0, 2) * density;
-  const kin_real by_temperature =
-      kin_weighted_sum(tile, sums, i, rows->by_temperature - rows->progress, 2) * density;
-  if (model->couples_density || sums->sums[i + 1].first_pair > sums->sums[i].first_pair)
-    kin_store_entry(model, tile, call, model->row_starts[k + 1] - 1,
-                    by_temperature * sums->sums[i].scale);
+  kin_sum_into_rows(tile, &model->heat_columns, 0, true, rows->energy);
+  kin_sum_into_rows(tile, sums, 0, false, rows->summands[KIN_ABSORPTION]);
+  kin_sum_into_rows(tile, sums, rows->by_temperature - rows->progress, false,
+                    rows->summands[KIN_ABSORPTION_BY_TEMPERATURE]);
+  if (model->couples_density)
+    kin_sum_into_rows(tile, sums, rows->by_density - rows->progress, false, rows->species_density);
+}
 
-  const kin_thermo thermo = kin_thermo_of(model, k, kin_temperature_of(tile));
+/* Stores the temperature's column, and replaces the species' sums by their summands. The species'
+ * heat capacity replaces its amount. */
+KIN_INLINE void kin_differentiate_species(const kin_model* model, const kin_tile* tile,
+                                          const kin_call* call, int k) {
+  const kin_rows* rows = &model->rows;
+  const kin_real density = *kin_row(tile, KIN_DENSITY);
+  const kin_real rate = *kin_row(tile, rows->summands[KIN_ABSORPTION] + k) * density;
+  const kin_real by_temperature =
+      *kin_row(tile, rows->summands[KIN_ABSORPTION_BY_TEMPERATURE] + k) * density;
+  const int entry = model->temperature_entries[k];
+  const double weight = model->components[k].weight;
+  const kin_thermo thermo = kin_species_thermo(model, tile, k, kin_temperature_of(tile));
+  if (entry != KIN_NO_ROW) kin_store_entry(model, tile, call, entry, by_temperature * weight);
+
   const kin_real amount = *kin_row(tile, rows->amount + k);
   *kin_row(tile, rows->amount + k) = thermo.capacity;
   *kin_row(tile, rows->summands[KIN_ABSORPTION] + k) = thermo.energy * rate;
@@ -164,40 +175,51 @@ KIN_INLINE void kin_differentiate_species(const kin_model* model, const kin_tile
   *kin_row(tile, rows->summands[KIN_ABSORPTION_BY_TEMPERATURE] + k) =
       kin_fma(thermo.energy, by_temperature, thermo.capacity * rate);
   *kin_row(tile, rows->summands[KIN_CAPACITY_BY_TEMPERATURE] + k) = amount * thermo.capacity_slope;
-  if (!model->couples_density) return;
-  const kin_real by_density =
-      kin_weighted_sum(tile, sums, i, rows->by_density - rows->progress, 2) * density;
-  *kin_row(tile, rows->species_density + k) = by_density;
-  *kin_row(tile, rows->summands[KIN_ABSORPTION_BY_DENSITY] + k) = thermo.energy * by_density;
-}
-
-KIN_INLINE void kin_sum_heat_column(const kin_model* model, const kin_tile* tile, int index) {
-  const kin_sums* sums = &model->heat_columns;
-  kin_real parts[2] = {kin_all(0), kin_all(0)};
-  const int end = sums->sums[index + 1].first_pair;
-  KIN_UNROLL_SUM
-  for (int i = sums->sums[index].first_pair; i < end; i++) {
-    KIN_RECORD(kin_term_pair, pair, sums->pairs[i]);
-    KIN_EACH(j, 2) {
-      const kin_real slope = kin_weight_of(&pair->terms[j]) * *kin_row(tile, pair->terms[j].row);
-      parts[j] = kin_fma(slope, *kin_row(tile, sums->cofactors[2 * i + j]), parts[j]);
-    }
-  }
-  *kin_row(tile, model->rows.energy + sums->sums[index].target) = parts[0] + parts[1];
+  if (model->couples_density)
+    *kin_row(tile, rows->summands[KIN_ABSORPTION_BY_DENSITY] + k) =
+        thermo.energy * density * *kin_row(tile, rows->species_density + k);
 }
 
 /* At constant pressure d ln rho / dn_j = -1 / sum_k n_k for every species j. */
-KIN_INLINE void kin_store_species_entries(const kin_model* model, kin_tile* tile,
-                                          const kin_call* call) {
+KIN_INLINE void kin_store_species_entry(const kin_model* model, const kin_tile* tile,
+                                        const kin_call* call, const kin_sum* entry, kin_real sum,
+                                        kin_real density) {
+  if (model->couples_density)
+    sum = sum - *kin_row(tile, model->rows.species_density + entry->target / model->unknowns) *
+                    kin_inverse(*kin_row(tile, KIN_AMOUNT));
+  kin_store_entry(model, tile, call, entry->target, sum * (density * entry->scale));
+}
+
+KIN_INLINE void kin_store_long_entries(const kin_model* model, kin_tile* tile,
+                                       const kin_call* call) {
   const kin_sums* sums = &model->species_entries;
   const kin_real density = *kin_row(tile, KIN_DENSITY);
-  KIN_SHARE(i, tile, sums->count) {
-    KIN_RECORD(kin_sum, sum, sums->sums[i]);
-    kin_real value = kin_weighted_sum(tile, sums, i, 0, 1) * density;
-    if (model->couples_density)
-      value = value - *kin_row(tile, model->rows.species_density + sum->target / model->unknowns) *
-                          kin_inverse(*kin_row(tile, KIN_AMOUNT));
-    kin_store_entry(model, tile, call, sum->target, value * sum->scale);
+  KIN_SHARE_TEAMS(i, tile, sums->long_count) {
+    KIN_RECORD(kin_sum, entry, sums->sums[i]);
+    const kin_real sum = kin_long_sum(tile, sums, kin_span_of(sums, i));
+    if (kin_leads_team(tile)) kin_store_species_entry(model, tile, call, entry, sum, density);
+  }
+}
+
+/* An entry is too little work to hide the wait for its record, so that is loaded one turn ahead. */
+KIN_INLINE void kin_store_short_entries(const kin_model* model, kin_tile* tile,
+                                        const kin_call* call) {
+  const kin_sums* sums = &model->species_entries;
+  const kin_real density = *kin_row(tile, KIN_DENSITY);
+  int i = sums->long_count + kin_first_task(tile, sums->count - sums->long_count);
+  if (i >= sums->count) return;
+  kin_sum next = sums->sums[i];
+  kin_span next_span = kin_span_of(sums, i);
+  KIN_ROLLED
+  while (i < sums->count) {
+    const kin_sum entry = next;
+    const kin_span span = next_span;
+    i += tile->workers;
+    if (i < sums->count) {
+      next = sums->sums[i];
+      next_span = kin_span_of(sums, i);
+    }
+    kin_store_species_entry(model, tile, call, &entry, kin_short_sum(tile, sums, span), density);
   }
 }
 
@@ -224,7 +246,7 @@ KIN_INLINE void kin_jacobian_tile(const kin_model* model, kin_tile* tile, const 
   const int species = model->mechanism.species_count;
   kin_find_coefficients(model, tile, call, true);
 
-  KIN_SHARE(s, tile, model->step_groups[KIN_GENERAL].count) {
+  KIN_SHARE(s, tile, tile->rare ? model->step_groups[KIN_GENERAL].count : 0) {
     kin_differentiate_general(model, tile, s);
   }
   kin_differentiate_group(model, tile, KIN_TRIPLES);
@@ -232,15 +254,19 @@ KIN_INLINE void kin_jacobian_tile(const kin_model* model, kin_tile* tile, const 
   kin_differentiate_group(model, tile, KIN_CONSTANT_PAIRS);
   kin_barrier();
 
-  KIN_SHARE(i, tile, species) kin_differentiate_species(model, tile, call, i);
-  KIN_SHARE(i, tile, species) kin_sum_heat_column(model, tile, i);
-  if (!model->couples_density) kin_store_species_entries(model, tile, call);
+  kin_sum_species(model, tile);
   kin_barrier();
 
-  KIN_SHARE(i, tile, model->couples_density ? KIN_TOTALS : KIN_ABSORPTION_BY_DENSITY) {
-    *kin_row(tile, rows->totals + i) = kin_sum_rows(tile, rows->summands[i], species);
+  /* The entries fill the time of the workers that the temperature's equation leaves idle. */
+  KIN_SHARE(k, tile, species) kin_differentiate_species(model, tile, call, k);
+  kin_store_long_entries(model, tile, call);
+  kin_barrier();
+
+  KIN_SHARE_TEAMS(i, tile, model->couples_density ? KIN_TOTALS : KIN_ABSORPTION_BY_DENSITY) {
+    const kin_real total = kin_team_sum_rows(tile, rows->summands[i], species);
+    if (kin_leads_team(tile)) *kin_row(tile, rows->totals + i) = total;
   }
-  if (model->couples_density) kin_store_species_entries(model, tile, call);
+  kin_store_short_entries(model, tile, call);
   kin_barrier();
 
   KIN_SHARE(j, tile, species + 1) {

@@ -6,7 +6,7 @@
 
 /* log2(k / factor) */
 KIN_INLINE kin_real kin_arrhenius_log(const kin_arrhenius* rate, kin_temperature t) {
-  return kin_fma(t.inverse, -rate->activation, t.log * rate->exponent);
+  return kin_fma(-t.inverse, rate->activation, t.log * rate->exponent);
 }
 
 /* d ln k / dT */
@@ -157,9 +157,10 @@ typedef struct {
 } kin_level_rate;
 
 /* A negative sum is no rate, and gives NaN. */
-KIN_OUTLINE kin_level_rate kin_sum_terms(const kin_arrhenius* terms, int count, kin_temperature t) {
+KIN_INLINE kin_level_rate kin_sum_terms(const kin_arrhenius* terms, int count, kin_temperature t) {
   kin_real sum = kin_all(KIN_TINY);
   kin_real slope = kin_all(0);
+  KIN_ROLLED
   for (int i = 0; i < count; i++) {
     const kin_real value = kin_arrhenius_value(&terms[i], t);
     sum = sum + value;
@@ -177,6 +178,7 @@ KIN_INLINE kin_coefficient kin_plog(const kin_mechanism* mechanism, kin_range le
   kin_real log = kin_all(0);
   kin_real slope = kin_all(0);
   kin_real order = kin_all(0);
+  KIN_ROLLED
   for (int i = levels.first; i < levels.first + levels.count; i++) {
     const kin_level* level = &mechanism->levels[i];
     const kin_mask counts = (log_pressure >= level->below) & (log_pressure < level->above);

@@ -17,12 +17,6 @@ typedef struct {
   kin_real inverse_equilibrium;
 } kin_slots;
 
-KIN_INLINE kin_real kin_slot(const kin_tile* tile, int first_row, int species) {
-  kin_tile shifted = *tile;
-  shifted.table = (char*)kin_row(tile, first_row);
-  return *kin_row(&shifted, species);
-}
-
 KIN_INLINE kin_slots kin_read_slots(const kin_rows* rows, const kin_tile* tile,
                                     const kin_step* step, int count) {
   const int reactants[] = {step->reactants[0], step->reactants[1], step->third_reactant};
@@ -31,10 +25,10 @@ KIN_INLINE kin_slots kin_read_slots(const kin_rows* rows, const kin_tile* tile,
   kin_real ratios[3];
   slots.reactants[2] = slots.products[2] = ratios[2] = kin_all(1);
   KIN_EACH(i, count) {
-    slots.reactants[i] = kin_slot(tile, rows->amount, reactants[i]);
-    slots.products[i] = kin_slot(tile, rows->amount, products[i]);
-    ratios[i] = kin_slot(tile, rows->activity, products[i]) *
-                kin_slot(tile, rows->inverse_activity, reactants[i]);
+    slots.reactants[i] = kin_row_after(tile, rows->amount, reactants[i]);
+    slots.products[i] = kin_row_after(tile, rows->amount, products[i]);
+    ratios[i] = kin_row_after(tile, rows->activity, products[i]) *
+                kin_row_after(tile, rows->inverse_activity, reactants[i]);
   }
   const kin_real ratio = ratios[0] * ratios[1];
   slots.inverse_equilibrium = kin_inverse_equilibrium(count == 2 ? ratio : ratio * ratios[2]);
@@ -92,8 +86,9 @@ enum { KIN_NOT_VARIED = -1 };
  * derivative by the concentration of the participant `varied`. The other factors are multiplied
  * out, because dividing by a concentration fails at zero. If a depleting species is negative, the
  * product is negative too, even if a second species is: the reaction then restores both. */
-KIN_OUTLINE kin_real kin_general_product(const kin_model* model, kin_tile tile, kin_range range,
-                                         bool reverse, int varied) {
+KIN_OUTLINE kin_real kin_general_product(const kin_model* model, char* table, int pitch,
+                                         kin_range range, bool reverse, int varied) {
+  const kin_tile tile = kin_view(table, pitch);
   const kin_real density = *kin_row(&tile, KIN_DENSITY);
   kin_real product = kin_all(1);
   kin_real result = kin_all(1);
@@ -117,8 +112,9 @@ KIN_OUTLINE kin_real kin_general_product(const kin_model* model, kin_tile tile, 
   return kin_select(product > 0.0, result * sign, result);
 }
 
-KIN_OUTLINE kin_real kin_general_equilibrium(const kin_model* model, kin_tile tile,
+KIN_OUTLINE kin_real kin_general_equilibrium(const kin_model* model, char* table, int pitch,
                                              kin_range range) {
+  const kin_tile tile = kin_view(table, pitch);
   kin_real ratio = kin_all(1);
   for (int i = range.first; i < range.first + range.count; i++) {
     const kin_participant* p = &model->mechanism.participants[i];
@@ -138,10 +134,11 @@ typedef struct {
 KIN_INLINE kin_action kin_general_action(const kin_model* model, const kin_tile* tile,
                                          const kin_step_detail* detail, int varied) {
   const kin_range range = detail->participants;
-  kin_action action = {kin_general_product(model, *tile, range, false, varied), kin_all(0)};
+  kin_action action = {kin_general_product(model, tile->table, tile->pitch, range, false, varied),
+                       kin_all(0)};
   if (detail->reversible)
-    action.backward = kin_general_product(model, *tile, range, true, varied) *
-                      kin_general_equilibrium(model, *tile, range);
+    action.backward = kin_general_product(model, tile->table, tile->pitch, range, true, varied) *
+                      kin_general_equilibrium(model, tile->table, tile->pitch, range);
   return action;
 }
 

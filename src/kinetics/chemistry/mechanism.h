@@ -19,15 +19,16 @@ typedef struct {
   int first, count;
 } kin_range;
 
-/* NASA-9 coefficients for from <= T < until. NASA-7 is the case a[0] = a[1] = 0. */
+/* NASA-9 coefficients from the previous fit's end up to, but without, `until`. NASA-7 is the case
+ * a[0] = a[1] = 0. */
 typedef struct {
-  double from, until;
+  double until;
   double a[9];
 } kin_fit;
 
 typedef struct {
   double weight, inverse_weight;
-  kin_range fits; /* they cover all temperatures */
+  kin_range fits; /* the last one has no end */
   char* name;     /* NULL in a file of version 1 */
 } kin_species;
 

@@ -7,8 +7,8 @@
 
 enum { MOST_SPECIES = 100000, MOST_REACTIONS = 1000000, MOST_FITS = 100 };
 
-static void read_fit(kin_reader* reader, double from, double until, int coefficients) {
-  kin_fit fit = {.from = from, .until = until};
+static void read_fit(kin_reader* reader, double until, int coefficients) {
+  kin_fit fit = {.until = until};
   for (int i = 9 - coefficients; i < 9; i++)
     fit.a[i] = kin_scan_number(reader->scanner, "a NASA coefficient");
   KIN_KEEP(reader, fits, fit);
@@ -18,8 +18,8 @@ static void read_fit(kin_reader* reader, double from, double until, int coeffici
 static void read_nasa7(kin_reader* reader) {
   const double midpoint = kin_scan_nonnegative(reader->scanner, "a midpoint temperature");
   const double border = nextafter(midpoint, INFINITY);
-  read_fit(reader, -INFINITY, border, 7);
-  read_fit(reader, border, INFINITY, 7);
+  read_fit(reader, border, 7);
+  read_fit(reader, INFINITY, 7);
 }
 
 static void read_nasa9(kin_reader* reader) {
@@ -29,7 +29,7 @@ static void read_nasa9(kin_reader* reader) {
   for (int i = 0; scanner->ok && i < count; i++) {
     const double until = kin_scan_positive(scanner, "the upper end of a temperature range");
     if (until <= from) kin_scan_reject(scanner, "temperatures in rising order");
-    read_fit(reader, from, i == count - 1 ? INFINITY : until, 9);
+    read_fit(reader, i == count - 1 ? INFINITY : until, 9);
     from = until;
   }
 }

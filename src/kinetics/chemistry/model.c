@@ -11,7 +11,7 @@ static kin_polynomials polynomials_of(const kin_model* model, const kin_fit* fit
   const double log_volume = log(KIN_GAS_CONSTANT / model->mechanism.reference_pressure);
   const double work = model->reactor.constant_pressure ? 0 : 1;
   kin_polynomials result = {
-      .from = fit->from,
+
       .until = fit->until,
       .energy = {a[7], a[2] - work, a[3] / 2, a[4] / 3, a[5] / 4, a[6] / 5, -a[0], a[1] * KIN_LN2},
       .activity = {a[2] - a[8] + log_volume, -a[3] / 2, -a[4] / 6, -a[5] / 12, -a[6] / 20,
@@ -23,15 +23,20 @@ static kin_polynomials polynomials_of(const kin_model* model, const kin_fit* fit
 static bool add_species(kin_model* model) {
   const kin_mechanism* mechanism = &model->mechanism;
   model->components = kin_allocate((size_t)mechanism->species_count, sizeof *model->components);
-  model->polynomials = kin_allocate((size_t)mechanism->fit_count, sizeof *model->polynomials);
-  if (!model->components || !model->polynomials) return false;
   for (int k = 0; k < mechanism->species_count; k++)
-    model->components[k] =
-        (kin_component){mechanism->species[k].inverse_weight, mechanism->species[k].fits};
-  for (int i = 0; i < mechanism->fit_count; i++) {
-    const kin_fit* fit = &mechanism->fits[i];
-    model->polynomials[i] = polynomials_of(model, fit);
-    model->has_nasa9 = model->has_nasa9 || fit->a[0] != 0 || fit->a[1] != 0;
+    if (mechanism->species[k].fits.count > model->most_fits)
+      model->most_fits = mechanism->species[k].fits.count;
+  model->polynomials = kin_allocate((size_t)mechanism->species_count * (size_t)model->most_fits,
+                                    sizeof *model->polynomials);
+  if (!model->components || !model->polynomials) return false;
+  for (int k = 0; k < mechanism->species_count; k++) {
+    const kin_species* species = &mechanism->species[k];
+    model->components[k] = (kin_component){species->weight, species->inverse_weight};
+    for (int i = 0; i < species->fits.count; i++) {
+      const kin_fit* fit = &mechanism->fits[species->fits.first + i];
+      model->polynomials[k * model->most_fits + i] = polynomials_of(model, fit);
+      model->has_nasa9 = model->has_nasa9 || fit->a[0] != 0 || fit->a[1] != 0;
+    }
   }
   return true;
 }
@@ -50,12 +55,7 @@ static bool add_production(kin_model* model) {
                                               .weight = p->produced - p->consumed});
     }
   }
-  kin_sums* sums = &model->production;
-  if (!kin_sums_finish(sums, &builder, (kin_sums_shape){.multiple = 2, .neighbours = 1}))
-    return false;
-  for (int i = 0; i < sums->count; i++)
-    sums->sums[i].scale = mechanism->species[sums->sums[i].target].weight;
-  return true;
+  return kin_sums_finish(&model->production, &builder, (kin_sums_shape){.neighbours = 1});
 }
 
 /* The mixtures come last, and kin_model_add_steps adds their number. */
@@ -90,6 +90,7 @@ void kin_model_free(kin_model* model) {
   kin_sums_free(&model->production);
   free(model->row_starts);
   free(model->columns);
+  free(model->temperature_entries);
   kin_sums_free(&model->species_entries);
   kin_sums_free(&model->heat_columns);
   *model = (kin_model){0};

@@ -24,18 +24,17 @@ typedef struct {
   bool constant_pressure, isothermal, exact_jacobian;
 } kin_reactor;
 
-/* A species' properties for from <= T < until, as coefficients of functions of T. The last two of
+/* A species' properties in one fit, as coefficients of functions of T. The last two of
  * each list are zero for NASA-7. */
 typedef struct {
-  alignas(16) double from;
+  alignas(16) double energy[8]; /* e / R: 1, T, ..., T^5, 1 / T, log2 T */
+  double activity[9];           /* its log2: 1, T, ..., T^4, 1 / T, log2 T, 1 / T^2, log2 T / T */
   double until;
-  double energy[8];   /* e / R: 1, T, ..., T^5, 1 / T, log2 T */
-  double activity[9]; /* its log2: 1, T, ..., T^4, 1 / T, log2 T, 1 / T^2, log2 T / T */
 } kin_polynomials;
 
 typedef struct {
-  alignas(16) double inverse_weight;
-  kin_range fits;
+  alignas(16) double weight;
+  double inverse_weight;
 } kin_component;
 
 /* A step is a reaction in the order of evaluation. Nearly all follow mass action with at most three
@@ -122,11 +121,14 @@ typedef struct {
   kin_mechanism mechanism; /* borrowed */
   kin_reactor reactor;
   bool has_nasa9;
+  bool has_rare_forms;  /* NASA-9, general steps or rare laws */
   bool couples_density; /* the Jacobian is exact at constant pressure, and therefore full */
   kin_rows rows;
 
   kin_component* components;
-  kin_polynomials* polynomials; /* one for each fit */
+  kin_polynomials*
+      polynomials; /* for each species, as many as the species with the most fits has */
+  int most_fits;
   kin_step* steps;
   kin_step_detail* details;
   kin_range step_groups[KIN_STEP_GROUPS];
@@ -135,10 +137,11 @@ typedef struct {
   kin_law_task* law_tasks;
   kin_range law_groups[KIN_LAW_GROUPS];
   kin_sums mixtures;   /* by row */
-  kin_sums production; /* by species, with the scale W_k */
+  kin_sums production; /* by species */
 
   int unknowns, entries; /* the Jacobian's pattern, in CSR, which includes the diagonal */
   int *row_starts, *columns;
+  int* temperature_entries; /* by species: its entry in the temperature's column, or KIN_NO_ROW */
   kin_sums species_entries; /* by entry, for two species i and j, with the scale W_i / W_j */
   kin_sums heat_columns;    /* by species j: sum_r dq_r/dn_j * energy of step r */
 } kin_model;

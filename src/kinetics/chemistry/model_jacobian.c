@@ -5,7 +5,7 @@
 #include "chemistry/model.h"
 
 /* Threads with consecutive entries write whole sectors of the GPU's memory. */
-enum { ENTRIES_TOGETHER = 1 };
+enum { ENTRIES_TOGETHER = 1, LONG_ENTRY_PAIRS = 9 };
 
 typedef struct {
   kin_model* model;
@@ -138,10 +138,12 @@ static bool build_pattern(jacobian_builder* builder) {
   if (count > INT_MAX - 2 * n) return kin_fail("the mechanism is too large");
   model->row_starts = kin_allocate((size_t)n + 1, sizeof(int));
   model->columns = kin_allocate((size_t)count + 2 * (size_t)n, sizeof(int));
-  if (!model->row_starts || !model->columns) return false;
+  model->temperature_entries = kin_allocate((size_t)n, sizeof(int));
+  if (!model->row_starts || !model->columns || !model->temperature_entries) return false;
   for (int i = 0; i < model->production.count; i++) {
     const kin_sum* sum = &model->production.sums[i];
-    model->row_starts[sum->target + 1] = sum[1].first_pair > sum->first_pair;
+    if (sum[1].first_pair == sum->first_pair && !model->couples_density)
+      model->temperature_entries[sum->target] = KIN_NO_ROW;
   }
   for (int i = 0, t = 0; i < n - 1; i++) {
     for (int64_t previous = -1; t < count && terms[t].target / n == i; t++) {
@@ -149,8 +151,10 @@ static bool build_pattern(jacobian_builder* builder) {
       previous = terms[t].target;
       terms[t].target = model->entries - 1;
     }
-    const bool changes = model->row_starts[i + 1];
-    if (changes || model->couples_density) model->columns[model->entries++] = n - 1;
+    if (model->temperature_entries[i] != KIN_NO_ROW) {
+      model->temperature_entries[i] = model->entries;
+      model->columns[model->entries++] = n - 1;
+    }
     model->row_starts[i + 1] = model->entries;
   }
   for (int j = 0; j < n; j++) model->columns[model->entries++] = j;
@@ -178,8 +182,8 @@ bool kin_model_add_jacobian(kin_model* model) {
   add_empty_sums(&builder);
   add_reactions(&builder);
   if (!build_pattern(&builder)) builder.entries.failed = builder.heat.failed = true;
-  const kin_sums_shape entries = {.multiple = 1, .neighbours = ENTRIES_TOGETHER};
-  const kin_sums_shape heat = {.multiple = 1, .neighbours = 1, .cofactors = true};
+  const kin_sums_shape entries = {.long_pairs = LONG_ENTRY_PAIRS, .neighbours = ENTRIES_TOGETHER};
+  const kin_sums_shape heat = {.neighbours = 1, .cofactors = true};
   const bool has_entries = kin_sums_finish(&model->species_entries, &builder.entries, entries);
   const bool has_heat = kin_sums_finish(&model->heat_columns, &builder.heat, heat);
   return has_entries && has_heat && scale_entries(model);

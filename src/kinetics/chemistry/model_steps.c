@@ -1,4 +1,5 @@
 /* Sorts a mechanism's reactions into groups, each of which one loop evaluates without branches. */
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -120,7 +121,7 @@ static bool add_mixtures(kin_model* model, int tasks) {
                                     .weight = mechanism->colliders[i].excess});
   }
   return kin_sums_finish(&model->mixtures, &builder,
-                         (kin_sums_shape){.multiple = 1, .neighbours = 1});
+                         (kin_sums_shape){.long_pairs = INT_MAX, .neighbours = 1});
 }
 
 bool kin_model_add_steps(kin_model* model) {
@@ -135,6 +136,8 @@ bool kin_model_add_steps(kin_model* model) {
     sort_steps(model, order);
     list_exponentials(model, order);
     ok = add_mixtures(model, list_law_tasks(model, order));
+    model->has_rare_forms = model->has_nasa9 || model->step_groups[KIN_GENERAL].count > 0 ||
+                            model->law_groups[KIN_RARE_LAWS].count > 0;
   }
   free(order);
   return ok;

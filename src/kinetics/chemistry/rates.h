@@ -5,6 +5,7 @@
 #include "chemistry/coefficients.h"
 #include "chemistry/mass_action.h"
 
+/* Turns the rate coefficients of a group of steps into rates of progress. */
 KIN_INLINE void kin_react_slots(const kin_model* model, kin_tile* tile, int group) {
   const kin_range steps = model->step_groups[group];
   const int count = group == KIN_TRIPLES ? 3 : 2;
@@ -19,40 +20,35 @@ KIN_INLINE void kin_react_slots(const kin_model* model, kin_tile* tile, int grou
   }
 }
 
-/* Turns the rate coefficients into rates of progress. */
-KIN_INLINE void kin_react(const kin_model* model, kin_tile* tile) {
+KIN_INLINE void kin_react_general(const kin_model* model, kin_tile* tile) {
   KIN_SHARE(s, tile, model->step_groups[KIN_GENERAL].count) {
     const kin_action action = kin_general_action(model, tile, &model->details[s], KIN_NOT_VARIED);
     const kin_real volume = *kin_row(tile, KIN_VOLUME);
     kin_real* progress = kin_row(tile, model->rows.progress + s);
     *progress = *progress * (action.forward - action.backward) * volume * volume;
   }
-  kin_react_slots(model, tile, KIN_TRIPLES);
-  kin_react_slots(model, tile, KIN_PAIRS);
-  kin_react_slots(model, tile, KIN_CONSTANT_PAIRS);
 }
 
-/* Stores dY_k/dt, and the species' terms of the temperature's equation. A source S_k adds
+/* Stores dY_k/dt, and replaces the species' sums of rates by their summands. A source S_k adds
  * S_k / (W_k rho) to r_k, and their sum S dilutes every species by -Y_k S / rho. */
 KIN_INLINE void kin_produce(const kin_model* model, kin_tile* tile, const kin_call* call) {
   const kin_rows* rows = &model->rows;
   const int species = model->mechanism.species_count;
-  KIN_SHARE(i, tile, species) {
-    KIN_RECORD(kin_sum, sum, model->production.sums[i]);
-    const int k = sum->target;
+  KIN_SHARE(k, tile, species) {
+    KIN_RECORD(kin_component, component, model->components[k]);
     const kin_real amount = *kin_row(tile, rows->amount + k);
     kin_real rate =
-        kin_weighted_sum(tile, &model->production, i, 0, 2) * *kin_row(tile, KIN_DENSITY);
+        *kin_row(tile, rows->summands[KIN_ABSORPTION] + k) * *kin_row(tile, KIN_DENSITY);
     kin_real change = rate;
     if (call->sources) {
       const kin_real volume = *kin_row(tile, KIN_VOLUME);
       const kin_real own = kin_parameter(tile, call, call->sources, species + 2, k);
       const kin_real all = kin_parameter(tile, call, call->sources, species + 2, species + 1);
-      rate = kin_fma(own * model->components[k].inverse_weight, volume, rate);
+      rate = kin_fma(own * component->inverse_weight, volume, rate);
       change = kin_fma(-amount * all, volume, rate);
     }
-    kin_scatter(call->result, tile->places, species + 1, k, change * sum->scale);
-    const kin_thermo thermo = kin_thermo_of(model, k, kin_temperature_of(tile));
+    kin_scatter(call->result, tile->places, species + 1, k, change * component->weight);
+    const kin_thermo thermo = kin_species_thermo(model, tile, k, kin_temperature_of(tile));
     *kin_row(tile, rows->summands[KIN_ABSORPTION] + k) = rate * thermo.energy;
     *kin_row(tile, rows->summands[KIN_CAPACITY] + k) = amount * thermo.capacity;
   }
@@ -62,11 +58,12 @@ KIN_INLINE void kin_produce(const kin_model* model, kin_tile* tile, const kin_ca
 KIN_INLINE void kin_heat(const kin_model* model, kin_tile* tile, const kin_call* call) {
   const kin_rows* rows = &model->rows;
   const int species = model->mechanism.species_count;
-  kin_real power = -kin_sum_rows(tile, rows->summands[KIN_ABSORPTION], species);
+  kin_real power = -kin_team_sum_rows(tile, rows->summands[KIN_ABSORPTION], species);
+  const kin_real capacity = kin_team_sum_rows(tile, rows->summands[KIN_CAPACITY], species);
+  if (!kin_leads_team(tile)) return;
   if (call->sources)
     power = kin_fma(kin_parameter(tile, call, call->sources, species + 2, species),
                     *kin_row(tile, KIN_VOLUME) * (1 / KIN_GAS_CONSTANT), power);
-  const kin_real capacity = kin_sum_rows(tile, rows->summands[KIN_CAPACITY], species);
   const kin_real heating = model->reactor.isothermal ? power * 0.0 : power * kin_inverse(capacity);
   kin_scatter(call->result, tile->places, species + 1, species, heating);
   KIN_EACH(i, KIN_WIDTH) {
@@ -76,11 +73,16 @@ KIN_INLINE void kin_heat(const kin_model* model, kin_tile* tile, const kin_call*
 
 KIN_INLINE void kin_rhs_tile(const kin_model* model, kin_tile* tile, const kin_call* call) {
   kin_find_coefficients(model, tile, call, false);
-  kin_react(model, tile);
+  if (tile->rare) kin_react_general(model, tile);
+  kin_react_slots(model, tile, KIN_TRIPLES);
+  kin_react_slots(model, tile, KIN_PAIRS);
+  kin_react_slots(model, tile, KIN_CONSTANT_PAIRS);
+  kin_barrier();
+  kin_sum_into_rows(tile, &model->production, 0, false, model->rows.summands[KIN_ABSORPTION]);
   kin_barrier();
   kin_produce(model, tile, call);
   kin_barrier();
-  KIN_SHARE(task, tile, 1) kin_heat(model, tile, call);
+  KIN_SHARE_TEAMS(task, tile, 1) kin_heat(model, tile, call);
 }
 
 #endif

@@ -12,12 +12,18 @@
 #define KIN_WIDTH 2
 #endif
 #define KIN_GROUP 1
+#define KIN_TEAM 4
 
 #define KIN_MEMBER __device__ __forceinline__
 #define KIN_INLINE static KIN_MEMBER
 #define KIN_OUTLINE static __device__ __noinline__
 #define KIN_UNROLL _Pragma("unroll")
-#define KIN_UNROLL_SUM _Pragma("unroll 2") /* keeps the loads of several terms in flight */
+#define KIN_ROLLED _Pragma("unroll 1")
+#define KIN_CONSTANTS static __constant__ const
+
+/* The cells' own data passes by the first cache, which holds the mechanism. */
+#define KIN_LOAD __ldcg
+#define KIN_STORE __stcg
 
 struct alignas(8 * KIN_WIDTH) kin_real {
   double elements[KIN_WIDTH];
@@ -126,6 +132,20 @@ KIN_MEMBER kin_real kin_split(kin_real x, uint32_t least, kin_real* exponent) {
 
 KIN_MEMBER kin_real kin_weight_of(const kin_term* term) {
   return __hiloint2double(int(term->weight), 0);
+}
+
+/* The sum over the threads of a team, in a tile whose rows have `pitch` bytes. */
+KIN_MEMBER kin_real kin_add_team(kin_real x, int pitch) {
+  const unsigned lanes = unsigned(pitch) / sizeof(kin_real);
+  const unsigned threads = KIN_TEAM * lanes;
+  const unsigned mask = (~0U >> (32 - threads)) << (threadIdx.x & (32 - threads));
+  KIN_UNROLL for (unsigned step = 1; step < KIN_TEAM; step *= 2) {
+    kin_real other;
+    KIN_UNROLL for (int i = 0; i < KIN_WIDTH; i++) other[i] =
+        __shfl_xor_sync(mask, x[i], int(step * lanes));
+    x = x + other;
+  }
+  return x;
 }
 
 KIN_MEMBER void kin_barrier() {

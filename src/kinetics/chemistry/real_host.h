@@ -20,11 +20,19 @@
 
 #define KIN_INLINE static inline __attribute__((always_inline)) KIN_TARGET
 #define KIN_OUTLINE static __attribute__((noinline)) KIN_TARGET
+#ifdef __clang__
+#define KIN_UNROLL _Pragma("clang loop unroll(full)")
+#else
 #define KIN_UNROLL _Pragma("GCC unroll 16")
-#define KIN_UNROLL_SUM
+#endif
+#define KIN_ROLLED
+#define KIN_CONSTANTS static const
+#define KIN_LOAD(address) (*(address))
+#define KIN_STORE(address, value) (*(address) = (value))
 
 /* An exponential is one long chain of dependent operations, so this many are interleaved. */
 #define KIN_GROUP 4
+#define KIN_TEAM 1 /* see tile_sums.h */
 
 typedef double kin_real __attribute__((vector_size(8 * KIN_WIDTH)));
 typedef __typeof__((kin_real){0} < (kin_real){0}) kin_mask;
@@ -95,6 +103,11 @@ KIN_INLINE kin_real kin_weight_of(const kin_term* term) {
 #else
   return (kin_real)((kin_bits){0} + ((uint64_t)term->weight << 32));
 #endif
+}
+
+KIN_INLINE kin_real kin_add_team(kin_real x, int pitch) {
+  (void)pitch;
+  return x;
 }
 
 KIN_INLINE void kin_barrier(void) {}

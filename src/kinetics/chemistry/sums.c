@@ -59,19 +59,23 @@ typedef struct {
 
 static int find_spans(span* spans, const kin_sums_builder* builder, kin_sums_shape shape) {
   const kin_loose_term* terms = builder->terms.items;
-  const int step = 2 * shape.multiple;
+
   int count = 0;
   for (int first = 0, end = 0; first < builder->terms.count; first = end) {
     uint32_t parts[MOST_PARTS];
     int64_t length = 0;
     for (; end < builder->terms.count && terms[end].target == terms[first].target; end++)
       length += split_weight(terms[end].weight, parts);
-    spans[count++] = (span){first, end, (int)((length + step - 1) / step * shape.multiple), 0};
+    const int pairs = (int)((length + 1) / 2);
+    const bool is_long = pairs >= shape.long_pairs;
+    const int padded = is_long ? pairs + pairs % 2 : pairs;
+    spans[count++] = (span){first, end, padded, padded};
   }
   for (int i = 0; i < count; i++) {
     const int run = i - i % shape.neighbours;
     for (int j = run; j < run + shape.neighbours && j < count; j++)
-      if (spans[j].pairs > spans[i].rank) spans[i].rank = spans[j].pairs;
+      if (spans[j].pairs > spans[i].rank && spans[j].pairs < shape.long_pairs)
+        spans[i].rank = spans[j].pairs;
   }
   return count;
 }
@@ -122,6 +126,7 @@ bool kin_sums_finish(kin_sums* sums, kin_sums_builder* builder, kin_sums_shape s
   if (ok) {
     kin_sums_sort(builder);
     sums->count = find_spans(spans, builder, shape);
+    for (int i = 0; i < sums->count; i++) sums->long_count += spans[i].pairs >= shape.long_pairs;
     qsort(spans, (size_t)sums->count, sizeof *spans, compare_spans);
     ok = allocate(sums, spans, shape.cofactors);
   }

@@ -29,7 +29,8 @@ typedef struct {
  * processor predicts where the loops end. */
 typedef struct {
   int count, pair_count;
-  kin_sum* sums; /* count + 1 */
+  int long_count; /* these have an even number of pairs; see tile_sums.h */
+  kin_sum* sums;  /* count + 1 */
   kin_term_pair* pairs;
   int* cofactors; /* optional: for each term, a second row that multiplies it */
 } kin_sums;
@@ -53,8 +54,8 @@ void kin_sums_add(kin_sums_builder* builder, kin_loose_term term);
 void kin_sums_sort(kin_sums_builder* builder);
 
 typedef struct {
-  int multiple;   /* terms of weight zero fill each sum up to a multiple of this many pairs */
-  int neighbours; /* runs of this many sums with consecutive targets stay together */
+  int long_pairs; /* a sum with at least this many pairs is long */
+  int neighbours; /* the short sums among this many consecutive targets stay together */
   bool cofactors;
 } kin_sums_shape;
 

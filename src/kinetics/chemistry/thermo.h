@@ -10,60 +10,57 @@ typedef struct {
   kin_real value, inverse, log; /* to base two */
 } kin_temperature;
 
-KIN_INLINE kin_mask kin_fit_applies(const kin_polynomials* fit, kin_temperature t) {
-  return (t.value >= fit->from) & (t.value < fit->until);
-}
-
-/* See polynomials_of in model.c. */
-KIN_INLINE kin_real kin_log_activity(const kin_model* model, int k, kin_temperature t) {
-  const kin_range fits = model->components[k].fits;
-  kin_real result = kin_all(0);
-  for (int i = fits.first; i < fits.first + fits.count; i++) {
-    const kin_mask applies = kin_fit_applies(&model->polynomials[i], t);
-    if (!kin_any(applies)) continue;
-    const double* a = model->polynomials[i].activity;
-    kin_real powers = kin_fma(t.value, a[4], a[3]);
-    powers = kin_fma(kin_fma(powers, t.value, a[2]), t.value, a[1]);
-    kin_real rest = kin_fma(t.log, a[6], kin_fma(t.inverse, a[5], a[0]));
-    if (model->has_nasa9) rest = kin_fma(kin_fma(t.inverse, a[7], t.log * a[8]), t.inverse, rest);
-    result = kin_select(applies, kin_fma(powers, t.value, rest), result);
-  }
-  return result;
-}
-
-/* The molar energy over R, and its first two derivatives by T. */
+/* The molar energy over R, its first two derivatives by T, and log2 of the activity. */
 typedef struct {
-  kin_real energy, capacity, capacity_slope;
+  kin_real energy, capacity, capacity_slope, log_activity;
 } kin_thermo;
 
-KIN_INLINE kin_thermo kin_thermo_of(const kin_model* model, int k, kin_temperature t) {
-  const kin_range fits = model->components[k].fits;
-  kin_thermo result = {kin_all(0), kin_all(0), kin_all(0)};
-  for (int i = fits.first; i < fits.first + fits.count; i++) {
-    const kin_mask applies = kin_fit_applies(&model->polynomials[i], t);
-    if (!kin_any(applies)) continue;
-    const double* a = model->polynomials[i].energy;
-    /* Horner's rule for the polynomial, its derivative, and half of its second derivative. */
-    kin_real half = kin_all(a[5]);
-    kin_real energy = kin_fma(half, t.value, a[4]);
-    kin_real capacity = kin_fma(half, t.value, energy);
-    energy = kin_fma(energy, t.value, a[3]);
-    KIN_EACH(j, 3) {
-      half = kin_fma(half, t.value, capacity);
-      capacity = kin_fma(capacity, t.value, energy);
-      energy = kin_fma(energy, t.value, a[2 - j]);
+KIN_INLINE kin_thermo kin_evaluate_fit(const kin_polynomials* fit, kin_temperature t, bool nasa9) {
+  /* Horner's rule for the energy, its derivative, and half of its second derivative. */
+  const double* e = fit->energy;
+  kin_real half = kin_all(e[5]);
+  kin_real energy = kin_fma(half, t.value, e[4]);
+  kin_real capacity = kin_fma(half, t.value, energy);
+  energy = kin_fma(energy, t.value, e[3]);
+  KIN_EACH(j, 3) {
+    half = kin_fma(half, t.value, capacity);
+    capacity = kin_fma(capacity, t.value, energy);
+    energy = kin_fma(energy, t.value, e[2 - j]);
+  }
+  const double* a = fit->activity;
+  const kin_real powers =
+      kin_fma(kin_fma(kin_fma(t.value, a[4], a[3]), t.value, a[2]), t.value, a[1]);
+  const kin_real rest = kin_fma(t.log, a[6], kin_fma(t.inverse, a[5], a[0]));
+  kin_thermo thermo = {energy, capacity, half + half, kin_fma(powers, t.value, rest)};
+  if (!nasa9) return thermo;
+
+  const kin_real pole = t.inverse * e[6];
+  const double log_factor = e[7] * KIN_LOG2E;
+  thermo.energy = energy + kin_fma(t.log, e[7], pole);
+  thermo.capacity = kin_fma(log_factor - pole, t.inverse, capacity);
+  thermo.capacity_slope =
+      kin_fma(pole + pole - log_factor, t.inverse * t.inverse, thermo.capacity_slope);
+  thermo.log_activity =
+      kin_fma(kin_fma(t.inverse, a[7], t.log * a[8]), t.inverse, thermo.log_activity);
+  return thermo;
+}
+
+/* The search stops at the hottest cell's fit. The last fit has no end, which needs no load. */
+KIN_INLINE kin_thermo kin_thermo_of(const kin_model* model, int k, kin_temperature t, bool nasa9) {
+  const kin_polynomials* fit = &model->polynomials[(size_t)k * model->most_fits];
+  kin_thermo result = {kin_all(0), kin_all(0), kin_all(0), kin_all(0)};
+  kin_mask reached = t.value > 0.0;
+  KIN_ROLLED
+  for (int left = model->most_fits - 1; left >= 0 && kin_any(reached); left--, fit++) {
+    const double until = left > 0 ? fit->until : INFINITY;
+    if (kin_any(reached & (t.value < until))) {
+      const kin_thermo own = kin_evaluate_fit(fit, t, nasa9);
+      result.energy = kin_select(reached, own.energy, result.energy);
+      result.capacity = kin_select(reached, own.capacity, result.capacity);
+      result.capacity_slope = kin_select(reached, own.capacity_slope, result.capacity_slope);
+      result.log_activity = kin_select(reached, own.log_activity, result.log_activity);
     }
-    kin_real slope = half + half;
-    if (model->has_nasa9) {
-      const kin_real pole = t.inverse * a[6];
-      const double log_factor = a[7] * KIN_LOG2E;
-      energy = energy + kin_fma(t.log, a[7], pole);
-      capacity = kin_fma(log_factor - pole, t.inverse, capacity);
-      slope = kin_fma(pole + pole - log_factor, t.inverse * t.inverse, slope);
-    }
-    result.energy = kin_select(applies, energy, result.energy);
-    result.capacity = kin_select(applies, capacity, result.capacity);
-    result.capacity_slope = kin_select(applies, slope, result.capacity_slope);
+    reached = reached & (t.value >= until);
   }
   return result;
 }

@@ -22,6 +22,7 @@ typedef struct {
   int worker, workers; /* the second is a power of two */
   int warp_workers;    /* so is this */
   int turn;            /* the worker that takes the next task */
+  bool rare;           /* false compiles a kernel without the model's rare forms */
   /* The cells' rows in the call's arrays. Beyond the end, the last one repeats. */
   int places[KIN_WIDTH];
 } kin_tile;
@@ -34,6 +35,17 @@ KIN_INLINE kin_real* kin_row(const kin_tile* tile, int row) {
   return (kin_real*)(tile->table + (ptrdiff_t)row * tile->pitch);
 }
 
+KIN_INLINE kin_real kin_row_after(const kin_tile* tile, int first_row, int index) {
+  return *(kin_real*)((char*)kin_row(tile, first_row) + (ptrdiff_t)index * tile->pitch);
+}
+
+/* A tile that serves only to find rows. It lets a function that is not inlined take the table in
+ * registers; passing the tile itself would keep all of it in memory. */
+KIN_INLINE kin_tile kin_view(char* table, int pitch) {
+  const kin_tile tile = {table, pitch, 0, 1, 1, 0, true, {0}};
+  return tile;
+}
+
 /* This worker's first task in a list. The next list starts with the warp after this one's last, so
  * that short lists run side by side. */
 KIN_INLINE int kin_first_task(kin_tile* tile, int count) {
@@ -42,14 +54,18 @@ KIN_INLINE int kin_first_task(kin_tile* tile, int count) {
   return first;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the macro declares i */
 #define KIN_SHARE(i, tile, count)                                                                  \
-  for (int i = kin_first_task(tile, count); (i) < (count); (i) += (tile)->workers)
+  KIN_ROLLED for (int i = kin_first_task(tile, count); (i) < (count); (i) += (tile)->workers)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Likewise in groups, where member g has the task kin_member(i, g, count). A group at the end
  * repeats the last task, so a task must not overwrite its own input. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the macro declares i */
 #define KIN_SHARE_GROUPS(i, tile, count)                                                           \
-  for (int i = kin_first_task(tile, count) * KIN_GROUP; (i) < (count);                             \
-       (i) += (tile)->workers * KIN_GROUP)
+  KIN_ROLLED for (int i = kin_first_task(tile, count) * KIN_GROUP; (i) < (count);                  \
+                  (i) += (tile)->workers * KIN_GROUP)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 KIN_INLINE int kin_member(int first, int g, int count) {
   return g == 0 || first + g < count ? first + g : count - 1;
@@ -58,13 +74,13 @@ KIN_INLINE int kin_member(int first, int g, int count) {
 /* Column `column` of an array with `width` numbers for each of the given rows. */
 KIN_INLINE kin_real kin_gather(const sunrealtype* array, const int* rows, int width, int column) {
   kin_real x = kin_all(0);
-  KIN_EACH(i, KIN_WIDTH) x[i] = array[(ptrdiff_t)rows[i] * width + column];
+  KIN_EACH(i, KIN_WIDTH) x[i] = KIN_LOAD(&array[(ptrdiff_t)rows[i] * width + column]);
   return x;
 }
 
 KIN_INLINE void kin_scatter(sunrealtype* array, const int* rows, int width, int column,
                             kin_real x) {
-  KIN_EACH(i, KIN_WIDTH) array[(ptrdiff_t)rows[i] * width + column] = (sunrealtype)x[i];
+  KIN_EACH(i, KIN_WIDTH) KIN_STORE(&array[(ptrdiff_t)rows[i] * width + column], (sunrealtype)x[i]);
 }
 
 /* Likewise for an array that is indexed by cell. */
@@ -75,17 +91,6 @@ KIN_INLINE kin_real kin_parameter(const kin_tile* tile, const kin_call* call,
   return kin_gather(array, cells, width, column);
 }
 
-KIN_INLINE kin_real kin_sum_rows(const kin_tile* tile, int first, int count) {
-  kin_real sums[4];
-  KIN_EACH(j, 4) sums[j] = kin_all(0);
-  int i = 0;
-  for (; i + 4 <= count; i += 4) {
-    KIN_EACH(j, 4) sums[j] = sums[j] + *kin_row(tile, first + i + j);
-  }
-  for (; i < count; i++) sums[0] = sums[0] + *kin_row(tile, first + i);
-  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-}
-
 /* The GPU copies a record in few wide loads. The host takes its operands straight from memory. */
 #ifdef __CUDACC__
 #define KIN_RECORD(type, name, source)                                                             \
@@ -94,27 +99,5 @@ KIN_INLINE kin_real kin_sum_rows(const kin_tile* tile, int first, int count) {
 #else
 #define KIN_RECORD(type, name, source) const type* const name = &(source)
 #endif
-
-/* Sum `index`, with `offset` added to its rows. `multiple` is that of its shape: 1 or 2. */
-KIN_INLINE kin_real kin_weighted_sum(const kin_tile* tile, const kin_sums* sums, int index,
-                                     int offset, int multiple) {
-  kin_tile shifted = *tile;
-  shifted.table = (char*)kin_row(tile, offset);
-  kin_real parts[4];
-  KIN_EACH(j, 4) parts[j] = kin_all(0);
-  const int end = sums->sums[index + 1].first_pair;
-  KIN_UNROLL_SUM
-  for (int i = sums->sums[index].first_pair; i < end; i += multiple) {
-    KIN_EACH(m, multiple) {
-      KIN_RECORD(kin_term_pair, pair, sums->pairs[i + m]);
-      KIN_EACH(j, 2) {
-        const kin_term* term = &pair->terms[j];
-        parts[2 * m + j] =
-            kin_fma(kin_weight_of(term), *kin_row(&shifted, term->row), parts[2 * m + j]);
-      }
-    }
-  }
-  return multiple == 1 ? parts[0] + parts[1] : (parts[0] + parts[1]) + (parts[2] + parts[3]);
-}
 
 #endif

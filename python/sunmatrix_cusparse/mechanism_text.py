@@ -153,7 +153,7 @@ def _chebyshev_lines(rate: ct.ChebyshevRate, scale: float) -> Iterator[str]:
 def _collider_rate_lines(gas: ct.Solution, entry: dict[str, Any], scale: float) -> Iterator[str]:
     """The rate with one collider of a linear-Burke reaction. Its numbers are in SI units."""
 
-    def arrhenius(term: dict[str, float]) -> ct.Arrhenius:
+    def arrhenius(term: dict[str, float]) -> Any:  # Cantera's stubs ask for the wrong class
         return ct.Arrhenius(term["A"], term["b"], term["Ea"])
 
     rate: ct.ReactionRate
@@ -178,7 +178,8 @@ def _collider_rate_lines(gas: ct.Solution, entry: dict[str, Any], scale: float) 
 
 
 def _linear_burke_lines(gas: ct.Solution, rate: ct.ReactionRate, scale: float) -> Iterator[str]:
-    reference, *others = rate.input_data["colliders"]
+    parameters: dict[str, Any] = dict(rate.input_data)
+    reference, *others = parameters["colliders"]
     others = [entry for entry in others if entry["name"] in gas.species_names]
     yield from _collider_rate_lines(gas, reference, scale)
     yield f"  colliders {len(others)}"

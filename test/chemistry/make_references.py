@@ -4,8 +4,8 @@ usage: make_references.py FOLDER
 
 NAME.case is a mechanism file, followed by the cells of a case file. For each kind of reactor,
 NAME.KIND.rates holds each cell's time derivatives, each with the size of the terms that add up to
-it. NAME.KIND.jacobian holds y_j df_i/dy_j, from differences of fourth order, for each cell that has every
-species. shipped.names lists the cases made from the phases that ship with Cantera.
+it. NAME.KIND.jacobian holds y_j df_i/dy_j, from differences of fourth order, for each cell that
+has every species. shipped.names lists the cases made from the phases that ship with Cantera.
 """
 
 import re
@@ -15,8 +15,9 @@ from pathlib import Path
 
 import cantera as ct
 import numpy as np
-from sunmatrix_cusparse import mechanism_text
 from sunmatrix_cusparse.cells import InputError
+
+from sunmatrix_cusparse import mechanism_text
 
 DATA = Path(__file__).with_name("data")
 KINDS = ("volume", "pressure")

@@ -21,7 +21,7 @@ if "SMC_BIN_DIR" in os.environ:
 
 
 class StoredCase:
-    """Five cells of a hydrogen mechanism, and Cantera's states after `dt` at constant volume."""
+    """Five cells of an invented mechanism, and Cantera's states after `dt` at constant volume."""
 
     mechanism = DATA / "version_1.case"
     dt = 1e-5

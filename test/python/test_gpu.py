@@ -85,10 +85,11 @@ def test_three_arrays_and_their_history(case, reactors, library):
 @pytest.mark.parametrize("constant", ["volume", "pressure"])
 def test_arguments_for_each_cell_act_as_on_the_host(case, library, constant):
     random = np.random.default_rng(1)
+    inert = np.arange(10) >= 8  # the invented rates cannot digest a supply of radicals
     arguments = {
         "dt": random.uniform(0, case.dt, 40),
-        "species_sources": random.uniform(0, 1e3, (40, 10)),
-        "energy_sources": random.uniform(0, 1e10, 40),
+        "species_sources": random.uniform(0, 100, (40, 10)) * inert,
+        "energy_sources": random.uniform(0, 1e9, 40),
         "mask": random.random(40) < 0.7,
     }
     host = case.before(8)

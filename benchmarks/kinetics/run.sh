@@ -35,8 +35,7 @@ make_case pressure_1e-6 --constant pressure
 make_case h2o2_1e-6 --mechanism h2o2.yaml --fuel H2
 
 if [[ $backend == host ]]; then
-  for name in "${main_cases[@]}"; do run "$name" 2048 shuffled bdf cvode; done
-  run pressure_1e-6 2048 shuffled bdf
+  for name in "${main_cases[@]}" pressure_1e-6; do run "$name" 2048 shuffled bdf; done
   exit
 fi
 for name in "${main_cases[@]}"; do run "$name" 65536 shuffled bdf bdf-single cvode; done

@@ -4,6 +4,7 @@
 
 #include <cvode/cvode.h>
 #include <math.h>
+#include <stdlib.h>
 #include <sunlinsol/sunlinsol_batchlu.h>
 
 #include "io/support.h"
@@ -113,9 +114,13 @@ static bool create_objects(run* self) {
 
 static bool create_integrator(run* self) {
   self->cvode = CVodeCreate(CV_BDF, self->context);
-  if (!self->cvode || CVodeInit(self->cvode, rhs, 0, self->states) ||
-      CVodeWFtolerances(self->cvode, error_weights) || CVodeSetUserData(self->cvode, self) ||
-      CVodeSetStopTime(self->cvode, self->end) || CVodeSetMaxHnilWarns(self->cvode, -1) ||
+  if (self->cvode && CVodeInit(self->cvode, rhs, 0, self->states)) {
+    free(self->cvode); /* it has destroyed its vectors, and CVodeFree would do so again */
+    self->cvode = NULL;
+  }
+  if (!self->cvode || CVodeWFtolerances(self->cvode, error_weights) ||
+      CVodeSetUserData(self->cvode, self) || CVodeSetStopTime(self->cvode, self->end) ||
+      CVodeSetMaxHnilWarns(self->cvode, -1) ||
       CVodeSetLinearSolver(self->cvode, self->solver, self->matrix))
     return false;
   if (!self->reactors->solver.fused) return !CVodeSetJacFn(self->cvode, jacobian);

@@ -165,7 +165,9 @@ SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetOutputTimes(SUNBatchBDF bdf,
  * settings, or the choice of difference quotients, have changed. Only cells whose matrices need
  * pivots of their own allocate more. */
 
-/* Stores the factors in single precision. The tolerances are met all the same. Off by default. */
+/* Stores the factors in single precision, which is faster on a GPU. It is off by default: once a
+ * step is 1e12 or more times the fastest time scale, conserved totals can drift and cells can fail.
+ */
 SUNMATRIX_CUSPARSE_EXPORT SUNErrCode SUNBatchBDF_SetSinglePrecisionFactors(SUNBatchBDF bdf,
                                                                            sunbooleantype single);
 

@@ -154,6 +154,7 @@ static SUNErrCode make_task(SUNBatchBDF bdf, N_Vector y, sunrealtype t0, sunreal
   smc_bdf_task* task = &bdf->task;
   *task = (smc_bdf_task){.n = bdf->n,
                          .pitch = bdf->pitch,
+                         .inverse_n = 1 / (sunrealtype)bdf->n,
                          .start = t0,
                          .end = tend,
                          .user = bdf->user,

@@ -15,7 +15,7 @@ SMC_PORTABLE sunrealtype* smc_bdf_vector(const smc_bdf_task* task, const smc_bdf
 typedef struct smc_bdf_row {
   smc_team team;
   int n, pitch;
-  sunrealtype rtol;
+  sunrealtype inverse_n, rtol;
   smc_bdf_brief brief;
   const sunrealtype *history, *atol, *nonnegative;
   const sunrealtype *y, *f, *update;
@@ -27,6 +27,7 @@ SMC_PORTABLE smc_bdf_row smc_bdf_row_at(smc_team team, const smc_bdf_task* task,
   const smc_bdf_row row = {team,
                            task->n,
                            task->pitch,
+                           task->inverse_n,
                            task->rtol,
                            set->briefs[index],
                            smc_bdf_vector(task, set, slot, 0),
@@ -51,18 +52,22 @@ SMC_PORTABLE smc_strip smc_bdf_weights(const smc_bdf_row* row, int i) {
   return 1 / (row->rtol * smc_strip_abs(smc_bdf_stored(row, 0, i)) + smc_strip_load(row->atol + i));
 }
 
-SMC_PORTABLE sunrealtype smc_bdf_root_mean(const smc_bdf_row* row, smc_strip squares) {
-  return (sunrealtype)sqrt(smc_team_sum(row->team, squares) / (sunrealtype)row->n);
+SMC_PORTABLE smc_strip smc_bdf_squared(smc_strip x) {
+  return x * x;
 }
 
-/* The norm of a f - b z_1. */
-SMC_PORTABLE sunrealtype smc_bdf_slope_norm(const smc_bdf_row* row, sunrealtype a, bool b) {
+SMC_PORTABLE sunrealtype smc_bdf_root_mean(const smc_bdf_row* row, smc_strip squares) {
+  return (sunrealtype)sqrt(smc_team_sum(row->team, squares) * row->inverse_n);
+}
+
+/* The norm of a f, less the history's second row if that is asked for. */
+SMC_PORTABLE sunrealtype smc_bdf_slope_norm(const smc_bdf_row* row, sunrealtype a,
+                                            bool less_history) {
   smc_strip squares = smc_strip_of(0);
   SMC_FOR_STRIPS(row->team, i, row->n) {
     smc_strip x = a * smc_bdf_dense(row, row->f, i);
-    if (b) x -= smc_bdf_stored(row, 1, i);
-    x *= smc_bdf_weights(row, i);
-    squares += x * x;
+    if (less_history) x -= smc_bdf_stored(row, 1, i);
+    squares += smc_bdf_squared(x * smc_bdf_weights(row, i));
   }
   return smc_bdf_root_mean(row, squares);
 }
@@ -107,27 +112,22 @@ SMC_PORTABLE void smc_bdf_measure_update(const smc_bdf_row* row, smc_bdf_measure
   const smc_strip zero = smc_strip_of(0);
   smc_strip updates = zero, corrections = zero, lower = zero, higher = zero, negative = zero;
   SMC_FOR_STRIPS(row->team, i, row->n) {
+    /* All loads come before the weights' division, which a GPU moves none across. */
+    const smc_strip raw = smc_bdf_dense(row, row->update, i),
+                    before = smc_bdf_dense(row, row->y, i);
+    const smc_strip earlier = iterated ? smc_bdf_stored(row, SMC_BDF_CORRECTION, i) : zero;
+    const smc_strip last_row = reviews ? smc_bdf_stored(row, q, i) : zero;
+    const smc_strip saved = trend != 0 ? smc_bdf_stored(row, SMC_BDF_SAVED, i) : zero;
+    const smc_strip bounded = row->nonnegative ? smc_strip_load(row->nonnegative + i) : zero;
     const smc_strip weights = smc_bdf_weights(row, i);
-    const smc_strip update = scale * smc_bdf_dense(row, row->update, i);
-    const smc_strip y = smc_bdf_dense(row, row->y, i) + update;
-    smc_strip x = update * weights;
-    updates += x * x + y * 0; /* NaN if y has overflowed */
-    smc_strip correction = update;
-    if (iterated) {
-      correction += smc_bdf_stored(row, SMC_BDF_CORRECTION, i);
-      x = correction * weights;
-      corrections += x * x;
-    }
-    if (row->nonnegative) {
-      x = smc_strip_below_zero(y) * smc_strip_load(row->nonnegative + i) * weights;
-      negative += x * x;
-    }
+
+    const smc_strip update = scale * raw, y = before + update, correction = earlier + update;
+    updates += smc_bdf_squared(update * weights) + y * 0; /* NaN if y has overflowed */
+    corrections += smc_bdf_squared(correction * weights);
+    negative += smc_bdf_squared(smc_strip_below_zero(y) * bounded * weights);
     if (!reviews) continue;
-    x = (smc_bdf_stored(row, q, i) + last_l * correction) * weights;
-    lower += x * x;
-    if (trend == 0) continue;
-    x = (correction - trend * smc_bdf_stored(row, SMC_BDF_SAVED, i)) * weights;
-    higher += x * x;
+    lower += smc_bdf_squared((last_row + last_l * correction) * weights);
+    higher += smc_bdf_squared((correction - trend * saved) * weights);
   }
   measures->change = smc_bdf_root_mean(row, updates);
   measures->correction = iterated ? smc_bdf_root_mean(row, corrections) : measures->change;

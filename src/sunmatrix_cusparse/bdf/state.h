@@ -150,6 +150,7 @@ typedef struct smc_bdf_tally {
 typedef struct smc_bdf_task {
   int cells, n;
   int pitch; /* between a slot's vectors: n, rounded up to whole strips */
+  sunrealtype inverse_n;
   smc_view y;
   sunrealtype start, end;
   sunrealtype rtol;

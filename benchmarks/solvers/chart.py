@@ -12,8 +12,11 @@ SOLVES_PER_SETUP = 10
 STYLES = {
     "floor": ("memory floor", "|", "#555555"),
     "batchlu": ("BatchLU", "o", "#0072b2"),
+    "interleaved": ("interleaved", "X", "#000000"),
     "cublas": ("cuBLAS", "s", "#009e73"),
     "magma": ("MAGMA", "D", "#e69f00"),
+    "micm": ("MICM", "*", "#8c564b"),
+    "ginkgo": ("Ginkgo", "h", "#999999"),
     "cudss": ("cuDSS", "^", "#cc79a7"),
     "qr": ("cuSOLVER QR", "v", "#d55e00"),
     "klu": ("KLU", "P", "#56b4e9"),
@@ -72,7 +75,7 @@ def draw(cycles: Cycles, title: str) -> Figure:
     ratios = axes.secondary_yaxis("right")
     ratios.set_ticks(ticks, [speed_up(times) for times in cycles.values()])
     ratios.set_ylabel("fastest peer over BatchLU")
-    figure.legend(loc="outside lower center", ncols=len(STYLES), frameon=False)
+    figure.legend(loc="outside lower center", ncols=5, frameon=False)
     return figure
 
 

@@ -47,8 +47,8 @@ static double factor_plainly(const smc_symbolic* s, const double* values, double
     worst = fmax(worst, growth / fabs(first));
     const double inverse = 1 / row[i];
     for (int p = s->start[i]; p < s->start[i + 1]; p++) {
-      const int j = s->column[p];
-      factors[p] = j < i ? row[j] : j == i ? inverse : row[j] * inverse;
+      factors[p] =
+          p == s->diagonal[i] ? inverse : row[s->column[p]] * (p > s->diagonal[i] ? inverse : 1);
     }
   }
   free(pivot_of_column);
@@ -139,15 +139,15 @@ TEST(networks_get_a_border_and_then_a_thread_block) {
   const smc_plan large = check_tables(analyse_network(450, 8), h100, 512, false);
   CHECK(large.kind == SMC_PLAN_IN_PLACE && large.wide.head_on_chip);
   CHECK(large.tape <= 1.25 * large.fill);
+  const smc_plan huge = check_tables(analyse_network(650, 8), h100, 512, false);
+  CHECK(huge.kind == SMC_PLAN_IN_PLACE && !huge.wide.head_on_chip);
 }
 
-TEST(long_bands_leave_the_chip_and_then_the_lists) {
+TEST(long_bands_leave_the_chip_and_are_searched) {
   const smc_plan shared = check_tables(analyse_band(30, 1), h100, 1 << 20, false);
   CHECK(shared.kind == SMC_PLAN_WARP && shared.warp.tail == 0 && shared.warp.lanes < 32);
   CHECK_EQ(check_tables(analyse_band(4096, 1), h100, 2, false).kind, SMC_PLAN_STAGED);
-  CHECK_EQ(check_tables(analyse_band(4097, 1), h100, 2, false).kind, SMC_PLAN_IN_PLACE);
-  const smc_plan listed = check_tables(analyse_band(1500, 12), h100, 2, false);
-  CHECK(listed.kind == SMC_PLAN_IN_PLACE && !listed.wide.head_on_chip);
+  CHECK_EQ(check_tables(analyse_band(4097, 1), h100, 2, false).kind, SMC_PLAN_SEARCHED);
   const smc_plan long_chain = check_tables(analyse_band(30000, 1), h100, 2, false);
   CHECK(long_chain.kind == SMC_PLAN_SEARCHED && !long_chain.gathered.x_on_chip);
   CHECK_EQ(check_tables(analyse_band(3000, 40), h100, 2, false).kind, SMC_PLAN_SEARCHED);

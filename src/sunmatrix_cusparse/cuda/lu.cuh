@@ -4,6 +4,7 @@
 
 #include "cuda/comparison.cuh"
 #include "cuda/launch.cuh"
+#include "cuda/lu_loads.cuh"
 #include "lu/kernels.h"
 
 namespace smc::lu {

@@ -43,11 +43,11 @@ __device__ void load_values(const smc_lu_arrays& lu, const smc_lu_input& input,
 #pragma unroll
     for (int v = 0; v < rounds; v++) {
       const real* source = values + v * crew.size;
-      value[v] = v * crew.size >= entries ? 0 : WholeWarp ? __ldcg(source) : __ldca(source);
+      value[v] = v * crew.size >= entries ? 0 : WholeWarp ? __ldcg(source) : load_now(source);
     }
 #pragma unroll
     for (int d = 0; d < Depth; d++) {
-      slots[d] = d * SMC_QUAD * crew.size < places ? __ldca(list + d * crew.size) : quad{};
+      slots[d] = d * SMC_QUAD * crew.size < places ? load_now(list + d * crew.size) : quad{};
     }
     __syncwarp(); /* or the compiler would wait for some loads before it starts others */
 #pragma unroll

@@ -94,18 +94,21 @@ __device__ void factor_head(const smc_lu_arrays& lu, const smc_bounds& bounds,
   const int* start = lu.plan.wide.warp_start + threadIdx.x / SMC_WARP;
   const uint4* words =
       read_as<uint4>(lu.plan.wide.program) + __ldg(start) * SMC_WARP + threadIdx.x % SMC_WARP;
-  uint4 ring[SMC_STEP_GROUP];
+  uint4 next[SMC_STEP_GROUP];
 #pragma unroll
-  for (int s = 0; s < SMC_STEP_GROUP; s++) ring[s] = __ldcg(words + s * SMC_WARP);
+  for (int s = 0; s < SMC_STEP_GROUP; s++) next[s] = __ldcg(words + s * SMC_WARP);
   task_runner<HeadOnChip> runner(lu, bounds, work, found);
 #pragma unroll 1
   for (int left = __ldg(start + 1) - __ldg(start); left > 0; left -= SMC_STEP_GROUP) {
     words += SMC_STEP_GROUP * SMC_WARP;
+    uint4 now[SMC_STEP_GROUP];
 #pragma unroll
     for (int s = 0; s < SMC_STEP_GROUP; s++) {
-      runner.take(ring[s]);
-      ring[s] = __ldcg(words + s * SMC_WARP);
+      now[s] = next[s];
+      next[s] = __ldcg(words + s * SMC_WARP);
     }
+#pragma unroll
+    for (const uint4& word : now) runner.take(word);
   }
 }
 

@@ -1,4 +1,4 @@
-/* The loads with which Solve reads ahead.
+/* The loads with which the kernels read ahead.
  *
  * They are volatile because the compiler would delay a plain load until its use. They are typed,
  * and zero what they skip, because any move of a loaded value would wait for it. */
@@ -14,6 +14,20 @@ __device__ inline uint4 load_now(const uint4* source) {
   asm volatile("ld.global.ca.v4.u32 {%0, %1, %2, %3}, [%4];"
                : "=r"(loaded.x), "=r"(loaded.y), "=r"(loaded.z), "=r"(loaded.w)
                : "l"(source));
+  return loaded;
+}
+
+__device__ inline uint2 load_now(const uint2* source) {
+  uint2 loaded;
+  asm volatile("ld.global.ca.v2.u32 {%0, %1}, [%2];"
+               : "=r"(loaded.x), "=r"(loaded.y)
+               : "l"(source));
+  return loaded;
+}
+
+__device__ inline int load_now(const int* source) {
+  int loaded;
+  asm volatile("ld.global.ca.s32 %0, [%1];" : "=r"(loaded) : "l"(source));
   return loaded;
 }
 

@@ -1,7 +1,6 @@
 /* Solve for factors that stay in their slots: a warp for each block, whose steps say where each
  * factor is. x is in shared memory if it fits, and otherwise in the solver's work space. */
 #include "cuda/lu.cuh"
-#include "cuda/lu_loads.cuh"
 
 namespace smc::lu {
 namespace {

@@ -3,7 +3,6 @@
  * A lane owns one schedule lane of one block. It reads its factors and steps a chunk ahead of the
  * arithmetic, in the order they are stored, so the kernel runs at the speed of memory. */
 #include "cuda/lu.cuh"
-#include "cuda/lu_loads.cuh"
 
 #include <cuda_pipeline_primitives.h>
 

@@ -44,7 +44,7 @@ private:
     quad slots[quads];
 #pragma unroll
     for (int q = 0; q < quads; q++) {
-      slots[q] = __ldca(read_as<quad>(lu.plan.warp.tail_slots) + crew.rank + q * Lanes);
+      slots[q] = load_now(read_as<quad>(lu.plan.warp.tail_slots) + crew.rank + q * Lanes);
     }
 #pragma unroll
     for (int v = 0; v < rows * columns; v++) {

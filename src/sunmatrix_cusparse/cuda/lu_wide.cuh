@@ -7,7 +7,7 @@
 namespace smc::lu {
 
 /* Loads that a thread has under way at once, when it passes over the slots. */
-constexpr int slots_in_flight = 8;
+constexpr int slots_in_flight = 12;
 
 struct whole_crew {
   const int rank = static_cast<int>(threadIdx.x);
@@ -48,7 +48,7 @@ public:
 #pragma unroll
       for (int s = 0; s < slots_in_flight; s++) {
         const int slot = first + s * threads;
-        source[s] = __ldca(lu.plan.source + min(slot, end - 1));
+        source[s] = load_now(lu.plan.source + min(slot, end - 1));
       }
       __syncwarp(); /* or the compiler would wait for some loads before it starts others */
 #pragma unroll
@@ -64,7 +64,7 @@ public:
 
 private:
   __device__ real fetch(int source) const {
-    return source < 0 ? 0 : __ldca(values + (source >> 1));
+    return source < 0 ? 0 : load_now(values + (source >> 1));
   }
 
   __device__ real combine(int source, real value) const {

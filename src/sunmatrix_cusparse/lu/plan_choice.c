@@ -12,7 +12,7 @@
 
 enum {
   MAX_TAPED_ROWS = 4096,         /* Solve's steps hold 16-bit offsets */
-  MAX_WARP_BYTES = 56 * 1024,    /* beyond this, too few warps are resident to hide latency */
+  MAX_WARP_BYTES = 72 * 1024,    /* beyond this, too few warps are resident to hide latency */
   SHARED_WARP_BYTES = 16 * 1024, /* blocks share a warp up to this */
   MAX_WARP_OPERATIONS = 60000,
   BUSY_WARPS = 8, /* for each multiprocessor */
@@ -41,11 +41,12 @@ static head* measure_heads(const smc_symbolic* s) {
   for (int i = 0; i < s->n; i++) {
     for (int p = s->start[i]; p < s->start[i + 1]; p++) {
       const int j = s->column[p];
-      head* first = &own[j < i ? j : i];
-      head* second = &own[j < i ? i : j];
-      first->positions++;
-      first->scalings += j >= i;
-      if (j != i && second->depth <= first->depth) second->depth = first->depth + 1;
+      const int first = j < i ? j : i;
+      const int second = j < i ? i : j;
+      /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): columns are not negative */
+      own[first].positions++;
+      own[first].scalings += j >= i;
+      if (j != i && own[second].depth <= own[first].depth) own[second].depth = own[first].depth + 1;
     }
   }
   for (int k = 0; k < s->n; k++) {
@@ -185,9 +186,9 @@ static double wide_cost(const chooser* c, smc_plan_kind kind, const smc_wide_pla
   const double off_chip = kind == SMC_PLAN_STAGED ? 1 : 2;
   const double busy = (h->updates + 2 * h->positions) * (plan->head_on_chip ? 0.5 : 2) +
                       off_chip * (squares * squares * (40 + 3 * squares) + plan->slots);
-  const double waiting = h->depth * (plan->head_on_chip ? 1500.0 : 3000.0) +
+  const double waiting = h->depth * (plan->head_on_chip ? 2500.0 : 7000.0) +
                          off_chip * squares * (1500 + 50 * squares) + 4000;
-  return busy + waiting / wide_residents(c, kind, plan);
+  return 1.2 * busy + waiting / wide_residents(c, kind, plan);
 }
 
 /* Gives its cost, which is infinite if the kernel cannot serve. Factors that stay in their slots
@@ -210,8 +211,15 @@ static double choose_wide(const chooser* c, smc_plan* plan) {
     }
   }
   if (!isfinite(least)) return least;
-  const double sharing = fmin(wide_residents(c, plan->kind, &plan->wide),
-                              ceil(2.0 * c->request->blocks / c->request->machine.multiprocessors));
+  /* Searching is slow for each product, but has one barrier for each pivot and not two. */
+  const double searching = 1200.0 * c->symbolic->n + 4 * c->symbolic->multiply_adds;
+  if (plan->kind == SMC_PLAN_IN_PLACE && searching < least) plan->kind = SMC_PLAN_SEARCHED;
+  /* Blocks that stay in global memory have to share the cache, so they take turns. */
+  const double sharing =
+      plan->kind != SMC_PLAN_STAGED
+          ? 1
+          : fmin(wide_residents(c, plan->kind, &plan->wide),
+                 ceil(2.0 * c->request->blocks / c->request->machine.multiprocessors));
   plan->wide.threads = SMC_WIDE_THREADS / (sharing > 3 ? 4 : sharing > 1 ? 2 : 1);
   return least;
 }

@@ -102,7 +102,7 @@ static double taped_time(const smc_plan_request* request, const smc_plan* plan) 
   const double streaming = warps * (tile_bytes + 2 * x_bytes) / bytes_per_ns;
   const double waiting = fmax(1, warps / resident) * plan->taped.steps * step_ns;
   /* With eight lanes a block's packets are whole cache lines, which a list of blocks needs. */
-  const double scattering = plan->taped.lanes < 8 ? 1.03 : 1;
+  const double scattering = plan->taped.lanes < 8 ? 1.05 : 1;
   return scattering * (fmax(streaming, waiting) + 0.25 * fmin(streaming, waiting));
 }
 

@@ -40,6 +40,7 @@ static int list_products(const warp_planner* w, int i, int j, int task, smc_oper
   for (int left = s->start[i]; s->column[left] < listed_pivots(w, i, j); left++) {
     const int right = smc_symbolic_find(s, s->column[left], j);
     if (right == SMC_NONE) continue;
+    /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): they were counted first */
     if (operations) operations[count] = (smc_operation){task, {left, right}};
     count++;
   }
@@ -189,6 +190,7 @@ static bool spread_slots(const smc_planner* planner, const warp_planner* w) {
   const bool done =
       moved && smc_plan_spread(w->lists, LISTS, w->lanes, w->first_slot, fill + 1, moved);
   if (done) {
+    /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the fill is positive */
     int last = w->owned->plan.warp.zero_slot = moved[fill];
     for (int p = 0; p < fill; p++) {
       planner->slot_of[p] = moved[p];

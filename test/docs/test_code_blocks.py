@@ -8,6 +8,7 @@ import os
 import re
 import shutil
 import subprocess
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -78,7 +79,9 @@ def test_links_lead_to_files(page):
 
 
 def test_the_readme_shows_the_example_that_is_run():
-    assert (ROOT / "examples/robertson/robertson.c").read_text() in (ROOT / "README.md").read_text()
+    (block,) = BLOCK.finditer((ROOT / "README.md").read_text())
+    example = (ROOT / "examples/robertson/robertson.c").read_text()
+    assert textwrap.indent(block["code"], "  ") in example
 
 
 @pytest.mark.parametrize("name", ["robertson", "chemistry"])

@@ -40,6 +40,7 @@ if [[ $backend == host ]]; then
 fi
 for name in "${main_cases[@]}"; do run "$name" 65536 shuffled bdf bdf-single cvode; done
 run pressure_1e-6 65536 shuffled bdf
+run flame_1e-6 4194304 shuffled bdf
 run h2o2_1e-6 65536 shuffled bdf cvode
 for cells in 256 4096; do
   for name in flame_1e-6 ignition_1e-6; do run "$name" "$cells" shuffled bdf cvode; done

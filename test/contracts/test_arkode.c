@@ -64,7 +64,9 @@ static void imex(trial* run) {
   CHECK_EQ(ARKodeEvolve(arkode, END, run->y, &t, ARK_NORMAL), ARK_ROOT_RETURN);
   CHECK_CLOSE(get(run->y).at[1][0], 0.5, RTOL);
   record(run, t);
-  advance(run, arkode, END);
+  CHECK_OK(ARKodeSetStopTime(arkode, END)); /* no tolerance bounds an interpolated value */
+  CHECK_EQ(ARKodeEvolve(arkode, END, run->y, &t, ARK_NORMAL), ARK_TSTOP_RETURN);
+  record_vector(run, run->y);
   CHECK_CLOSE(N_VL1Norm(run->y), CELLS * exp(-END), AGREEMENT);
   check_statistics(ARKodePrintAllStats, arkode, "Jac fn evals");
   ARKodeFree(&arkode);

@@ -143,6 +143,7 @@ static void adjoint(trial* run, int interpolation) {
   CHECK_OK(CVodeSetLinearSolverB(cvode, b, backward.solver, backward.A));
   CHECK_OK(CVodeSetJacFnB(cvode, b, adjoint_jacobian));
   CHECK_OK(CVodeQuadInitB(cvode, b, adjoint_integrand, q));
+  CHECK_OK(CVodeSetQuadErrConB(cvode, b, SUNTRUE) || CVodeQuadSStolerancesB(cvode, b, RTOL, ATOL));
   CHECK(CVodeB(cvode, 0, CV_NORMAL) >= 0);
   CHECK_OK(CVodeGetB(cvode, b, &t, lambda) || CVodeGetQuadB(cvode, b, &t, q));
   CHECK(get(lambda).at[1][0] > 0.1);

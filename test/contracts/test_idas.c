@@ -77,8 +77,9 @@ static void constraints_and_root(trial* run) {
   CHECK_CLOSE(get(run->y).at[1][0], 0.5, RTOL);
   record(run, t);
   advance(run, d);
-  CHECK_OK(IDAGetDky(d.ida, END, 1, d.yp));
-  record_vector(run, d.yp);
+  N_Vector interpolated = trial_clone(run, run->y, 0);
+  CHECK_OK(IDAGetDky(d.ida, END, 0, interpolated));
+  record_vector(run, interpolated);
   check_statistics(IDAPrintAllStats, d.ida, "Jac fn evals");
   IDAFree(&d.ida);
 }
@@ -167,6 +168,7 @@ static void adjoint(trial* run) {
   CHECK_OK(IDASetLinearSolverB(d.ida, b, backward.solver, backward.A));
   CHECK_OK(IDASetJacFnB(d.ida, b, adjoint_jacobian) ||
            IDAQuadInitB(d.ida, b, adjoint_integrand, q));
+  CHECK_OK(IDASetQuadErrConB(d.ida, b, SUNTRUE) || IDAQuadSStolerancesB(d.ida, b, RTOL, ATOL));
   CHECK(IDASolveB(d.ida, 0, IDA_NORMAL) >= 0);
   CHECK_OK(IDAGetB(d.ida, b, &t, lambda, slope) || IDAGetQuadB(d.ida, b, &t, q));
   CHECK(get(lambda).at[1][0] > 0.1);

@@ -327,15 +327,18 @@ TEST_GPU(streams_may_differ_change_and_die) {
 /* b has a part along the null space, so no x has a residual below 1 / sqrt(3). */
 TEST(a_singular_system_is_never_called_solved) {
   const double laplacian[] = {1, -1, 0, -1, 2, -1, 0, -1, 1};
-  for (int choice = 0; choice < 20 * METHODS; choice++) {
-    fixture f = fixture_open(sparse_from_dense(1, 3, laplacian), choice / 20, choice % 2);
-    const int scale = 1 + choice % 20 / 2; /* what the method claims depends on rounding */
+  const int cases = test_on_gpu() ? 20 : 1000; /* for each method */
+  for (int choice = 0; choice < cases * METHODS; choice++) {
+    fixture f = fixture_open(sparse_from_dense(1, 3, laplacian), choice / cases, choice % 2);
+    const int scale = 1 + choice % cases / 2; /* what the method claims depends on rounding */
     for (int entry = 0; entry < f.s.nnz; entry++) f.s.values[entry] *= scale;
     fixture_upload(&f);
     for (int k = 0; k < 3; k++) f.rhs[k] = k == 0;
     CHECK_OK(N_VCopyFromHost_Batch(f.b, f.rhs) || SUNLinSolSetup(f.solver, f.A));
     const int status = fixture_solve(&f, 1e-8);
-    CHECK(status == SUNLS_RES_REDUCED || status == SUNLS_CONV_FAIL || status == SUNLS_QRFACT_FAIL);
+    CHECK_MSG(status == SUNLS_RES_REDUCED || status == SUNLS_CONV_FAIL ||
+                  status == SUNLS_QRFACT_FAIL,
+              "choice %d gives %d", choice, status);
     fixture_close(&f);
   }
 }

@@ -19,6 +19,10 @@
  * solve can lie below it, and any failure there ends the integration. */
 #define ROUNDING_LEVEL (1000 * SUN_UNIT_ROUNDOFF)
 
+/* A singular matrix leads to a huge x, whose product is so coarsely rounded that it can equal a
+ * round b by chance. So residuals take A x as A (c x) / c, for a c that is not round. */
+#define ODD_FACTOR SUN_RCONST(0.7853981633974483)
+
 /* Runs of the method in one Solve. Another follows only if its claim of success was wrong. */
 enum { MOST_PASSES = 3 };
 
@@ -102,14 +106,15 @@ static int begin(smc_krylov* krylov, SUNMatrix A, N_Vector x, N_Vector b) {
   return krylov->stage == SMC_KRYLOV_BAD_PIVOT ? SUNLS_LUFACT_FAIL : SUN_SUCCESS;
 }
 
-/* residual = b - A guess, preconditioned if that is on the left. */
+/* residual = b - A guess, preconditioned if that is on the left. Overwrites correction. */
 static int form_residual(smc_krylov* krylov, N_Vector guess, N_Vector b) {
   N_Vector residual = b;
   if (guess) {
     residual = krylov->product;
-    const int status = multiply(krylov, guess, residual);
+    N_VScale(ODD_FACTOR, guess, krylov->correction);
+    const int status = multiply(krylov, krylov->correction, residual);
     if (status != 0) return status > 0 ? SUNLS_PACKAGE_FAIL_REC : SUN_ERR_EXT_FAIL;
-    N_VLinearSum(1, b, -1, residual, residual);
+    N_VLinearSum(1, b, -1 / ODD_FACTOR, residual, residual);
   }
   if (on_the_left(krylov)) {
     return listed_code(

@@ -225,11 +225,4 @@ interface
     integer(c_int), value :: phase
     real(c_double), intent(out) :: seconds
   end function
-
-  integer(c_int) function SUNBatchBDF_CreateSUNStepper(bdf, stepper) &
-      bind(C, name="SUNBatchBDF_CreateSUNStepper")
-    import
-    type(c_ptr), value :: bdf
-    type(c_ptr), intent(out) :: stepper
-  end function
 end interface

@@ -20,10 +20,10 @@ INCLUDES = "".join(
     f'#include "{path}"\n' for path in [*HEADERS, "cvode/cvode.h", ROOT / "fortran/context.c"]
 )
 # It also leaves out the operations that SUNDIALS' generic functions call, what needs cuSPARSE's
-# descriptors, C++ or a FILE, and the reader of a mechanism in memory.
+# descriptors, C++, a FILE or a SUNStepper, and the reader of a mechanism in memory.
 LEFT_OUT = re.compile(
     r"SUNMat[A-Za-z]+_cuSparse$|SUNLinSol[A-Za-z]+_cuSolverSp|_batchQR_"
-    r"|Descr$|_MakeCSR|ExecPolicy|_CheckJac|Mechanism_Parse"
+    r"|Descr$|_MakeCSR|ExecPolicy|_CheckJac|Mechanism_Parse|SUNStepper"
 )
 C_TYPES = {
     "integer(c_int)": "int",

@@ -13,7 +13,7 @@ cd "$work"
 cp -r "$root"/test/package/consumer/* .
 cp "$root/examples/robertson/robertson.c" "$root/examples/kinetics/flow_solver.c" c
 cp "$root/examples/fortran/robertson.f90" fortran
-mechanism=$root/test/kinetics/data/version_1.case
+mechanism=$root/test/kinetics/data/version_2.case
 
 # check_program EXAMPLE PROGRAM: it must print what the example in the build tree, a test itself,
 # prints.

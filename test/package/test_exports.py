@@ -24,12 +24,14 @@ def output_of(library, *command):
 
 
 def test_exports_are_the_functions_that_the_public_headers_declare(library):
-    declared = set()
+    # Preprocessed, because what is declared depends on SUNDIALS' version. The mark stays a word.
+    source = "#define SUNMATRIX_CUSPARSE_EXPORT_H\n"
     for header in (ROOT / "include").rglob("*.h"):
-        if (header.parent.name == "sunkinetics") != (library == KINETICS):
-            continue
-        text = header.read_text()
-        declared |= set(re.findall(r"^SUNMATRIX_CUSPARSE_EXPORT\s[^;(]*?(\w+)\s*\(", text, re.M))
+        if (header.parent.name == "sunkinetics") == (library == KINETICS):
+            source += f'#include "{header}"\n'
+    command = [*(BUILD / "c_compiler.txt").read_text().splitlines(), "-E", "-P", "-xc", "-"]
+    text = subprocess.run(command, input=source, check=True, capture_output=True, text=True).stdout
+    declared = set(re.findall(r"\bSUNMATRIX_CUSPARSE_EXPORT\s[^;(]*?(\w+)\s*\(", text))
     exported = set(
         output_of(library, "nm", "--dynamic", "--defined-only", "--just-symbols").split()
     )

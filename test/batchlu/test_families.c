@@ -8,7 +8,7 @@
 enum { DECADES = IN_DOUBLE ? 20 : 6 };
 
 /* On both sides of the sizes at which the ordering or a kernel changes. */
-static const int small_sizes[] = {4, 11, 12, 15, 16, 32, 33, 48, 49, 84, 85, 128, 129, 163, 164};
+static const int small_sizes[] = {4, 5, 12, 13, 24, 25, 48, 49, 56, 57, 169, 170};
 static const int large_sizes[] = {256, 257, 2048, 2049, 4096, 4097};
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 

@@ -20,8 +20,8 @@ static void check_shape(batch problem) {
 }
 
 TEST(dense_blocks) {
-  const int sizes[] = {1,  2,  3,  4,  7,  11, 12, 13, 15, 16, 17, 23,  24,  25,  31,  32,
-                       33, 39, 40, 41, 47, 48, 49, 56, 70, 84, 85, 128, 129, 163, 164, 200};
+  const int sizes[] = {1,  2,  3,  4,  5,  7,  8,  9,  11, 12, 13, 15, 16,  17,  23,  24,  25,
+                       31, 32, 33, 39, 40, 41, 47, 48, 49, 56, 57, 70, 128, 129, 169, 170, 200};
   for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
     check_shape(batch_new(sizes[i] < 100 ? 37 : 5, sizes[i], dense_rule));
   }

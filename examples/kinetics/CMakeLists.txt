@@ -8,7 +8,7 @@ target_include_directories(kinetics_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(kinetics_core PUBLIC kinetics_internals SUNDIALS::cvode smc_program)
 
 smc_add_example(flow_solver SOURCES flow_solver.c LIBRARIES sunmatrix_cusparse::kinetics
-                ARGS ${PROJECT_SOURCE_DIR}/test/kinetics/data/version_1.case <BACKEND>)
+                ARGS ${PROJECT_SOURCE_DIR}/test/kinetics/data/version_2.case <BACKEND>)
 
 set(sources main.c messages.c options.c)
 set(libraries sunmatrix_cusparse::kinetics kinetics_core)

@@ -18,15 +18,10 @@ static const double conductance = 2e8; /* between neighbours, in W/(m^3 K) */
 
 static double temperatures[CELLS], densities[CELLS], heating[CELLS];
 
-/* A file of version 1 has no names, so it is taken to have the order of Cantera's h2o2.yaml. */
-static int find(SUNKineticsMechanism mechanism, const char* name, int in_h2o2) {
-  const char* nameless = SUNKineticsMechanism_SpeciesName(mechanism, in_h2o2);
-  return nameless && !*nameless ? in_h2o2 : SUNKineticsMechanism_SpeciesIndex(mechanism, name);
-}
-
 static int fill(SUNKineticsMechanism mechanism, double* fractions) {
-  const int h2 = find(mechanism, "H2", 0), o2 = find(mechanism, "O2", 3);
-  const int n2 = find(mechanism, "N2", 9);
+  const int h2 = SUNKineticsMechanism_SpeciesIndex(mechanism, "H2");
+  const int o2 = SUNKineticsMechanism_SpeciesIndex(mechanism, "O2");
+  const int n2 = SUNKineticsMechanism_SpeciesIndex(mechanism, "N2");
   if (h2 < 0 || o2 < 0 || n2 < 0) return SUNKINETICS_ILL_INPUT;
   for (int cell = 0; cell < CELLS; cell++) {
     temperatures[cell] = cell < 4 ? 1800 : 700;

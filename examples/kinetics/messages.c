@@ -45,8 +45,8 @@ void kin_show_work(const kin_case* loaded, const kin_options* options, const kin
     advanced += outcome->status[cell] == SUNKINETICS_CELL_ADVANCED;
   char step[32] = "their time steps";
   if (!loaded->time_steps) snprintf(step, sizeof step, "%g s", loaded->time_step);
-  printf("Advanced %d cells by %s in %.3f s: %.0f cells per second\n", advanced, step, seconds,
-         advanced / seconds);
+  printf("Advanced %d cell%s by %s in %.3f s: %.0f cells per second\n", advanced,
+         advanced == 1 ? "" : "s", step, seconds, advanced / seconds);
 
   const int64_t* counts = outcome->counters;
   const bool cvode = options->integrator == SUNKINETICS_CVODE;

@@ -83,7 +83,7 @@ TEST(a_hopeless_cell_fails_alone) {
     CHECK_OK(SUNKinetics_SetMaxSteps(f.reactors, 5000));
     check_bad_number(&f, &state_of(&f.loaded.cells, BAD)[T], 1e30, SUNKINETICS_CELL_BAD_RATES,
                      "1e+30 K");
-    check_bad_number(&f, &f.loaded.energy_sources[BAD], -1e14, 0, "the integrator got to");
+    check_bad_number(&f, &f.loaded.energy_sources[BAD], -1e14, 0, "steps the integrator was at");
     fixture_close(&f);
   }
 }

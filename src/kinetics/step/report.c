@@ -68,7 +68,9 @@ bool kin_report_start(kin_report* report, int64_t cells) {
   return true;
 }
 
-static void explain_state(SUNKinetics reactors, const double* state, char* text, size_t size) {
+static void explain_state(SUNKinetics reactors, const double* state, int steps, char* text,
+                          size_t size) {
+  const double noticeable = 1e-6;
   const int species = reactors->mechanism->data.species_count;
   int lowest = 0;
   double sum = 0;
@@ -77,10 +79,14 @@ static void explain_state(SUNKinetics reactors, const double* state, char* text,
     if (state[k] < state[lowest]) lowest = k;
   }
   const char* name = reactors->mechanism->data.species[lowest].name;
-  snprintf(
-      text, size,
-      "the integrator got to %g K, with mass fractions that add up to %g and go down to %g%s%s",
-      state[species], sum, state[lowest], name ? " for " : "", name ? name : "");
+  char fault[128] = "";
+  if (state[lowest] < -noticeable) {
+    snprintf(fault, sizeof fault, ", with a mass fraction of %g%s%.64s", state[lowest],
+             name ? " for " : "", name ? name : "");
+  } else if (fabs(sum - 1) > noticeable) {
+    snprintf(fault, sizeof fault, ", with mass fractions that add up to %g", sum);
+  }
+  snprintf(text, size, "after %d steps the integrator was at %g K%s", steps, state[species], fault);
 }
 
 /* Says what the state that the integrator left shows. */
@@ -96,7 +102,7 @@ static bool explain(kin_job* job, int cell, char* text, size_t size) {
   if (chunk->constant_pressure)
     density /= kin_pressure_per_density(state, reactors->weights, chunk->species);
   if (!kin_explain_rates(&reactors->mechanism->data, density, state, text, size))
-    explain_state(reactors, state, text, size);
+    explain_state(reactors, state, job->steps[cell], text, size);
   return true;
 }
 

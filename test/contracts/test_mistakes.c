@@ -40,9 +40,9 @@ TEST(tolerances_that_cannot_be_read_give_no_result) {
 }
 
 /* These calls clone arrays of vectors, which fails while the context holds an error. */
-static void check_context_still_works(void) {
+static void check_context_still_works(N_Vector y) {
   sunrealtype t = 0, p = 1;
-  N_Vector y = N_VNew_Serial(1, test_context()), s = N_VClone(y);
+  N_Vector s = N_VClone(y);
   N_VConst(1, y), N_VConst(1, s);
   SUNLinearSolver gmres = SUNLinSol_SPGMR(y, SUN_PREC_NONE, 0, test_context());
   void* cvode = CVodeCreate(CV_BDF, test_context());
@@ -50,7 +50,7 @@ static void check_context_still_works(void) {
   CHECK_OK(CVodeSensInit(cvode, 1, CV_STAGGERED, NULL, &s) || CVodeSensEEtolerances(cvode));
   CHECK_OK(CVodeSetSensParams(cvode, &p, NULL, NULL) || CVodeSetLinearSolver(cvode, gmres, NULL));
   CHECK_OK(CVode(cvode, 1, y, &t, CV_NORMAL));
-  CHECK_CLOSE(NV_Ith_S(y, 0), exp(-1), AGREEMENT);
+  CHECK_CLOSE(N_VMaxNorm(y), exp(-1), AGREEMENT);
   CVodeFree(&cvode);
   SUNLinSolFree(gmres);
   N_VDestroy(y), N_VDestroy(s);
@@ -64,11 +64,12 @@ TEST_HOST(a_program_may_ask_for_the_gpu_and_settle_for_the_host) {
     CHECK(y || strstr(test_last_error(), "no usable CUDA device"));
     N_VDestroy(y);
   }
-  check_context_still_works();
+  check_context_still_works(N_VNew_Serial(1, test_context()));
 }
 
-TEST(nor_does_any_other_refusal_spoil_the_context) {
+TEST(any_other_refusal_can_be_read_from_the_context_and_does_not_spoil_it) {
+  N_Vector y = N_VNew_Batch(1, 1, test_memtype(), NULL, test_context());
   CHECK(!N_VNew_Batch(0, N, test_memtype(), NULL, test_context()));
-  CHECK(test_last_error()[0]);
-  check_context_still_works();
+  CHECK(SUNContext_PeekLastError(test_context()) < 0);
+  check_context_still_works(y);
 }

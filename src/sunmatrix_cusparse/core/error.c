@@ -20,13 +20,15 @@ void smc_report(SUNContext sunctx, SUNErrCode code, const char* file, int line,
   vsnprintf(message, sizeof message, format, arguments);
   va_end(arguments);
   if (sunctx) {
-    /* CVODE and the other packages clear their codes too. N_VCloneVectorArray fails for as long as
-     * the context holds one, and SUNDIALS' Krylov solvers then crash. */
     SUNHandleErrWithMsg(line, function, file, message, code, sunctx);
-    (void)SUNContext_GetLastError(sunctx);
   } else {
     fprintf(stderr, "sunmatrix_cusparse: %s\n", message);
   }
+}
+
+void smc_forget_error(SUNContext sunctx) {
+  if (sunctx && SUNContext_PeekLastError(sunctx) != SUN_SUCCESS)
+    (void)SUNContext_GetLastError(sunctx);
 }
 
 void smc_warn(SUNContext sunctx, const char* scope, const char* format, ...) {

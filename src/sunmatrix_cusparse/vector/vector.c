@@ -63,11 +63,14 @@ static N_Vector new_member(smc_vector_family* family, const struct _generic_N_Ve
   return &object->generic;
 }
 
+/* SUNDIALS would take an earlier error for this call's. */
 static N_Vector clone(N_Vector v) {
+  smc_forget_error(v->sunctx);
   return new_member(((smc_vector*)v->content)->family, v->ops, SUNTRUE);
 }
 
 static N_Vector clone_empty(N_Vector v) {
+  smc_forget_error(v->sunctx);
   return new_member(((smc_vector*)v->content)->family, v->ops, SUNFALSE);
 }
 

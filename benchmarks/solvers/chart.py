@@ -74,7 +74,7 @@ def draw(cycles: Cycles, title: str) -> Figure:
     axes.grid(color="#e5e5e5")
     ratios = axes.secondary_yaxis("right")
     ratios.set_ticks(ticks, [speed_up(times) for times in cycles.values()])
-    ratios.set_ylabel("fastest peer over BatchLU")
+    ratios.set_ylabel("BatchLU's lead over the fastest other solver")
     figure.legend(loc="outside lower center", ncols=5, frameon=False)
     return figure
 

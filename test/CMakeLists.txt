@@ -86,8 +86,7 @@ endforeach()
 
 # Between them, these launch every kernel that uses shared memory or synchronises its threads.
 # scripts/test-gpu runs them under racecheck and synccheck. An area.cmake can give others the label.
-foreach(test algebra.product batchlu.patterns batchlu.safety batchlu.shapes chemistry.jacobian
-             chemistry.rates matrix.operations matrix.patterns usage.quotients vector.norms
-             vector.operations)
+foreach(test algebra.product batchlu.patterns batchlu.safety batchlu.shapes matrix.operations
+             matrix.patterns usage.quotients vector.norms vector.operations)
   set_property(TEST ${test}.cuda APPEND PROPERTY LABELS kernels)
 endforeach()

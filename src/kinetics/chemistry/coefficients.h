@@ -111,10 +111,9 @@ KIN_INLINE void kin_find_exponentials(const kin_model* model, kin_tile* tile, ki
 }
 
 /* M */
-KIN_INLINE kin_real kin_collider_of(const kin_model* model, const kin_tile* tile,
-                                    const kin_law_task* task) {
-  const double efficiency = model->mechanism.laws[task->law].default_efficiency;
-  return kin_fma(*kin_row(tile, KIN_AMOUNT), efficiency, *kin_row(tile, task->mixture)) *
+KIN_INLINE kin_real kin_collider_of(const kin_tile* tile, const kin_law_task* task) {
+  return kin_fma(*kin_row(tile, KIN_AMOUNT), task->default_efficiency,
+                 *kin_row(tile, task->mixture)) *
          *kin_row(tile, KIN_DENSITY);
 }
 
@@ -199,7 +198,7 @@ KIN_INLINE void kin_apply_troe_laws(const kin_model* model, kin_tile* tile, kin_
     KIN_EACH(g, KIN_GROUP) {
       const kin_law_task* task = &tasks[kin_member(first, g, group.count)];
       laws[g] = &model->mechanism.laws[task->law].falloff;
-      colliders[g] = kin_collider_of(model, tile, task);
+      colliders[g] = kin_collider_of(tile, task);
     }
     kin_troe(KIN_GROUP, laws, t, colliders, k);
     KIN_EACH(g, KIN_GROUP) {
@@ -218,7 +217,7 @@ KIN_INLINE void kin_apply_rare_laws(const kin_model* model, kin_tile* tile, bool
                                   ? kin_linear_burke(model, tile->table, tile->pitch, law,
                                                      has_rows ? task->collider_row + 1 : KIN_NO_ROW)
                                   : kin_any_law(&model->mechanism, law, kin_temperature_of(tile),
-                                                kin_collider_of(model, tile, task));
+                                                kin_collider_of(tile, task));
     kin_store_coefficient(model, tile, task, k, slopes);
   }
 }
@@ -248,7 +247,7 @@ KIN_INLINE void kin_apply_laws(const kin_model* model, kin_tile* tile, bool slop
     KIN_RECORD(kin_law_task, task, model->law_tasks[three_bodies.first + j]);
     const kin_real rate = *kin_row(tile, rows->progress + task->step);
     const kin_real slope = slopes ? *kin_row(tile, rows->by_temperature + task->step) : kin_all(0);
-    const kin_coefficient k = {rate * kin_collider_of(model, tile, task), slope, kin_all(1), rate};
+    const kin_coefficient k = {rate * kin_collider_of(tile, task), slope, kin_all(1), rate};
     kin_store_coefficient(model, tile, task, k, slopes);
   }
 }

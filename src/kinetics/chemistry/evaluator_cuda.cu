@@ -13,9 +13,10 @@
 namespace {
 
 constexpr int warp_size = 32;
+constexpr int least_threads = 64;
 constexpr int most_threads = 512;
 #ifndef KIN_RHS_REGISTERS
-#define KIN_RHS_REGISTERS 80
+#define KIN_RHS_REGISTERS 64
 #endif
 #ifndef KIN_JACOBIAN_REGISTERS
 #define KIN_JACOBIAN_REGISTERS 128
@@ -43,11 +44,12 @@ struct tile_shape {
 
 using tile_kernel = void (*)(kin_model, kin_call, tile_shape);
 
-/* The launch for many cells. */
+/* `log_lanes` gives the widest tile, which many cells get. */
 struct launch_plan {
   tile_kernel kernel;
-  int rows, log_lanes, threads;
-  size_t read_bytes; /* the kernel reads this much from the start of the arrays */
+  int rows, log_lanes;
+  int tiles_held, threads_held; /* by a multiprocessor, as its shared memory and registers allow */
+  size_t read_bytes;            /* the kernel reads this much from the start of the arrays */
   char* global_tables;
 };
 
@@ -114,7 +116,7 @@ bool allocate(char*& array, size_t bytes) {
 template <typename Visit> void visit_arrays(kin_model& model, Visit visit) {
   const auto visit_sums = [&](kin_sums& sums) {
     visit(sums.sums, sums.count + 1);
-    visit(sums.pairs, sums.pair_count);
+    visit(sums.pairs, sums.pair_count + 1);
     visit(sums.cofactors, sums.cofactors ? 2 * sums.pair_count : 0);
   };
   kin_mechanism& mechanism = model.mechanism;
@@ -193,8 +195,6 @@ bool query_device(device_limits& limits) {
          query(limits.reserved_per_block, cudaDevAttrReservedSharedMemoryPerBlock);
 }
 
-/* Takes the widest tile of which a multiprocessor holds several, so that one computes while another
- * waits at a barrier. Those tiles share the threads that its registers allow. */
 template <bool Jacobian>
 bool plan_launch(launch_plan& plan, const kin_model& model, const device_limits& limits) {
   plan.rows = Jacobian ? model.rows.jacobian_count : model.rows.rhs_count;
@@ -203,19 +203,17 @@ bool plan_launch(launch_plan& plan, const kin_model& model, const device_limits&
   };
   plan.log_lanes = widest_log_lanes;
   while (plan.log_lanes > 0 && tiles_held(plan.log_lanes) < 1) plan.log_lanes--;
-  plan.threads = most_threads;
+  plan.tiles_held = std::max(tiles_held(plan.log_lanes), 1);
+  plan.threads_held =
+      limits.registers / registers_for(Jacobian, model.has_rare_forms ? rare : common);
   if (table_bytes(plan.rows, plan.log_lanes) > size_t(limits.shared_per_block)) {
     plan.kernel = evaluate_tiles<Jacobian, off_chip>;
     plan.log_lanes = 1; /* one memory sector per row */
     return allocate(plan.global_tables,
                     table_bytes(plan.rows, plan.log_lanes) * limits.multiprocessors);
   }
-  const variant kind = model.has_rare_forms ? rare : common;
-  plan.kernel = kind == rare ? evaluate_tiles<Jacobian, rare> : evaluate_tiles<Jacobian, common>;
-  const int threads_held = limits.registers / registers_for(Jacobian, kind);
-  while (plan.threads > 2 * warp_size &&
-         plan.threads / 2 * tiles_held(plan.log_lanes) >= 2 * threads_held / 3)
-    plan.threads /= 2;
+  plan.kernel =
+      model.has_rare_forms ? evaluate_tiles<Jacobian, rare> : evaluate_tiles<Jacobian, common>;
   return succeeded(cudaFuncSetAttribute(plan.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                         limits.shared_per_block),
                    "reserve shared memory");
@@ -236,6 +234,7 @@ int tiles_for(int count, int log_lanes) {
   return (count - 1) / (KIN_WIDTH << log_lanes) + 1;
 }
 
+/* The tiles of a multiprocessor share all the threads that it can hold. */
 template <launch_plan cuda_evaluator::* Plan>
 bool launch(kin_evaluator* base, const kin_call* call) {
   if (call->count < 1) return true;
@@ -246,9 +245,13 @@ bool launch(kin_evaluator* base, const kin_call* call) {
     log_lanes--;
   const int tiles = tiles_for(call->count, log_lanes);
   const int blocks = plan.global_tables ? std::min(tiles, self->multiprocessors) : tiles;
-  const int threads = tiles <= self->multiprocessors ? most_threads : plan.threads;
+  const int each = (blocks - 1) / self->multiprocessors + 1;
+  int threads = most_threads;
+  while (threads > least_threads &&
+         threads / 2 * std::min(each, plan.tiles_held) >= plan.threads_held)
+    threads /= 2;
   tile_shape shape = shape_of(plan, log_lanes, threads);
-  if (tiles <= self->multiprocessors && plan.read_bytes + shape.table_bytes <= most_warmed_bytes) {
+  if (each <= 2 && plan.read_bytes + each * shape.table_bytes <= most_warmed_bytes) {
     shape.arrays = self->arrays;
     shape.warmed_bytes = int(plan.read_bytes);
   }

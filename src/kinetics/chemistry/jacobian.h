@@ -137,27 +137,31 @@ KIN_INLINE void kin_differentiate_group(const kin_model* model, kin_tile* tile, 
   KIN_SHARE(i, tile, steps.count) kin_differentiate_slots(model, tile, steps.first + i, group);
 }
 
-KIN_INLINE void kin_store_entry(const kin_model* model, const kin_tile* tile, const kin_call* call,
-                                int entry, kin_real value) {
-  kin_scatter(call->result, tile->places, model->entries, entry, value);
+/* The entries are found in order of their length. They wait in rows that the steps no longer need,
+ * and go to memory in their own order, in which neighbouring threads write neighbouring words. */
+KIN_INLINE kin_real* kin_entry_row(const kin_model* model, const kin_tile* tile, int entry) {
+  const int steps = model->mechanism.reaction_count;
+  return kin_row(tile,
+                 entry + (entry < steps ? model->rows.progress : model->rows.step_energy - steps));
 }
 
 /* Sums the steps' rates and their derivatives for each species. */
 KIN_INLINE void kin_sum_species(const kin_model* model, kin_tile* tile) {
   const kin_rows* rows = &model->rows;
-  const kin_sums* sums = &model->production;
-  kin_sum_into_rows(tile, &model->heat_columns, 0, true, rows->energy);
-  kin_sum_into_rows(tile, sums, 0, false, rows->summands[KIN_ABSORPTION]);
-  kin_sum_into_rows(tile, sums, rows->by_temperature - rows->progress, false,
-                    rows->summands[KIN_ABSORPTION_BY_TEMPERATURE]);
+  const kin_reading heat = {1, {0, 0}, true, rows->step_energy};
+  kin_sum_into_rows(tile, &model->heat_columns, heat, &rows->energy);
+  const kin_reading rates = {2, {0, rows->by_temperature - rows->progress}, false, 0};
+  const int targets[] = {rows->summands[KIN_ABSORPTION],
+                         rows->summands[KIN_ABSORPTION_BY_TEMPERATURE]};
+  kin_sum_into_rows(tile, &model->production, rates, targets);
+  const kin_reading by_density = {1, {rows->by_density - rows->progress, 0}, false, 0};
   if (model->couples_density)
-    kin_sum_into_rows(tile, sums, rows->by_density - rows->progress, false, rows->species_density);
+    kin_sum_into_rows(tile, &model->production, by_density, &rows->species_density);
 }
 
-/* Stores the temperature's column, and replaces the species' sums by their summands. The species'
+/* Finds the temperature's column, and replaces the species' sums by their summands. The species'
  * heat capacity replaces its amount. */
-KIN_INLINE void kin_differentiate_species(const kin_model* model, const kin_tile* tile,
-                                          const kin_call* call, int k) {
+KIN_INLINE void kin_differentiate_species(const kin_model* model, const kin_tile* tile, int k) {
   const kin_rows* rows = &model->rows;
   const kin_real density = *kin_row(tile, KIN_DENSITY);
   const kin_real rate = *kin_row(tile, rows->summands[KIN_ABSORPTION] + k) * density;
@@ -166,7 +170,7 @@ KIN_INLINE void kin_differentiate_species(const kin_model* model, const kin_tile
   const int entry = model->temperature_entries[k];
   const double weight = model->components[k].weight;
   const kin_thermo thermo = kin_species_thermo(model, tile, k, kin_temperature_of(tile));
-  if (entry != KIN_NO_ROW) kin_store_entry(model, tile, call, entry, by_temperature * weight);
+  if (entry != KIN_NO_ROW) *kin_entry_row(model, tile, entry) = by_temperature * weight;
 
   const kin_real amount = *kin_row(tile, rows->amount + k);
   *kin_row(tile, rows->amount + k) = thermo.capacity;
@@ -181,29 +185,27 @@ KIN_INLINE void kin_differentiate_species(const kin_model* model, const kin_tile
 }
 
 /* At constant pressure d ln rho / dn_j = -1 / sum_k n_k for every species j. */
-KIN_INLINE void kin_store_species_entry(const kin_model* model, const kin_tile* tile,
-                                        const kin_call* call, const kin_sum* entry, kin_real sum,
-                                        kin_real density) {
+KIN_INLINE void kin_finish_entry(const kin_model* model, const kin_tile* tile, const kin_sum* entry,
+                                 kin_real sum, kin_real density) {
   if (model->couples_density)
     sum = sum - *kin_row(tile, model->rows.species_density + entry->target / model->unknowns) *
                     kin_inverse(*kin_row(tile, KIN_AMOUNT));
-  kin_store_entry(model, tile, call, entry->target, sum * (density * entry->scale));
+  *kin_entry_row(model, tile, entry->target) = sum * (density * entry->scale);
 }
 
-KIN_INLINE void kin_store_long_entries(const kin_model* model, kin_tile* tile,
-                                       const kin_call* call) {
+KIN_INLINE void kin_find_long_entries(const kin_model* model, kin_tile* tile) {
   const kin_sums* sums = &model->species_entries;
   const kin_real density = *kin_row(tile, KIN_DENSITY);
   KIN_SHARE_TEAMS(i, tile, sums->long_count) {
     KIN_RECORD(kin_sum, entry, sums->sums[i]);
-    const kin_real sum = kin_long_sum(tile, sums, kin_span_of(sums, i));
-    if (kin_leads_team(tile)) kin_store_species_entry(model, tile, call, entry, sum, density);
+    kin_real sum;
+    kin_long_sum(tile, sums, kin_span_of(sums, i), kin_plain_reading(), &sum);
+    if (kin_leads_team(tile)) kin_finish_entry(model, tile, entry, sum, density);
   }
 }
 
 /* An entry is too little work to hide the wait for its record, so that is loaded one turn ahead. */
-KIN_INLINE void kin_store_short_entries(const kin_model* model, kin_tile* tile,
-                                        const kin_call* call) {
+KIN_INLINE void kin_find_short_entries(const kin_model* model, kin_tile* tile) {
   const kin_sums* sums = &model->species_entries;
   const kin_real density = *kin_row(tile, KIN_DENSITY);
   int i = sums->long_count + kin_first_task(tile, sums->count - sums->long_count);
@@ -219,7 +221,7 @@ KIN_INLINE void kin_store_short_entries(const kin_model* model, kin_tile* tile,
       next = sums->sums[i];
       next_span = kin_span_of(sums, i);
     }
-    kin_store_species_entry(model, tile, call, &entry, kin_short_sum(tile, sums, span), density);
+    kin_finish_entry(model, tile, &entry, kin_short_sum(tile, sums, span), density);
   }
 }
 
@@ -257,21 +259,24 @@ KIN_INLINE void kin_jacobian_tile(const kin_model* model, kin_tile* tile, const 
   kin_sum_species(model, tile);
   kin_barrier();
 
-  /* The entries fill the time of the workers that the temperature's equation leaves idle. */
-  KIN_SHARE(k, tile, species) kin_differentiate_species(model, tile, call, k);
-  kin_store_long_entries(model, tile, call);
+  KIN_SHARE(k, tile, species) kin_differentiate_species(model, tile, k);
+  kin_find_long_entries(model, tile);
+  kin_find_short_entries(model, tile);
   kin_barrier();
 
   KIN_SHARE_TEAMS(i, tile, model->couples_density ? KIN_TOTALS : KIN_ABSORPTION_BY_DENSITY) {
     const kin_real total = kin_team_sum_rows(tile, rows->summands[i], species);
     if (kin_leads_team(tile)) *kin_row(tile, rows->totals + i) = total;
   }
-  kin_store_short_entries(model, tile, call);
+  const int last_row = model->entries - model->unknowns;
+  KIN_SHARE(e, tile, last_row) {
+    kin_scatter(call->result, tile->places, model->entries, e, *kin_entry_row(model, tile, e));
+  }
   kin_barrier();
 
   KIN_SHARE(j, tile, species + 1) {
-    kin_store_entry(model, tile, call, model->entries - model->unknowns + j,
-                    kin_temperature_entry(model, tile, j));
+    kin_scatter(call->result, tile->places, model->entries, last_row + j,
+                kin_temperature_entry(model, tile, j));
   }
 }
 

@@ -55,7 +55,7 @@ static bool add_production(kin_model* model) {
                                               .weight = p->produced - p->consumed});
     }
   }
-  return kin_sums_finish(&model->production, &builder, (kin_sums_shape){.neighbours = 1});
+  return kin_sums_finish(&model->production, &builder, 0, false);
 }
 
 /* The mixtures come last, and kin_model_add_steps adds their number. */

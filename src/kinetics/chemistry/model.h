@@ -70,6 +70,7 @@ typedef struct {
   int step;
   int mixture; /* the row with the sum of excess * amount over the law's colliders */
   int collider_row;
+  double default_efficiency; /* the law's; a three-body law needs nothing else */
 } kin_law_task;
 
 enum { KIN_NO_ROW = -1 };
@@ -111,10 +112,11 @@ typedef struct {
   int totals;
   int energy;          /* per species: e_k, and at last the heat sum of its column */
   int species_density; /* per species: dr_k / d ln rho, if `couples_density` */
-  int step_energy;     /* per step: first d ln k / d ln rho, then sum_k nu_kr e_k */
-  int by_temperature;  /* per step: first d ln k / dT, then dq/dT */
-  int by_density;      /* per step: rho d(q / rho) / d ln rho, if `couples_density` */
-  int jacobian_count;  /* this includes the slopes and collider rows of the steps */
+  /* The slopes and the collider rows of the steps come next. */
+  int step_energy;    /* per step: first d ln k / d ln rho, then sum_k nu_kr e_k */
+  int by_temperature; /* per step: first d ln k / dT, then dq/dT */
+  int by_density;     /* per step: rho d(q / rho) / d ln rho, if `couples_density` */
+  int jacobian_count; /* includes room for the entries; see kin_entry_row */
 } kin_rows;
 
 typedef struct {

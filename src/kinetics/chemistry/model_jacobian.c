@@ -4,8 +4,7 @@
 
 #include "chemistry/model.h"
 
-/* Threads with consecutive entries write whole sectors of the GPU's memory. */
-enum { ENTRIES_TOGETHER = 1, LONG_ENTRY_PAIRS = 9 };
+enum { LONG_ENTRY_PAIRS = 17 };
 
 typedef struct {
   kin_model* model;
@@ -18,21 +17,29 @@ static int take_rows(kin_rows* rows, int count) {
   return rows->jacobian_count - count;
 }
 
-static void lay_out_rows(kin_model* model) {
+static void add_species_rows(kin_model* model) {
   const int species = model->mechanism.species_count;
-  const int steps = model->mechanism.reaction_count;
   kin_rows* rows = &model->rows;
   rows->jacobian_count = rows->rhs_count;
   rows->summands[KIN_ABSORPTION_BY_TEMPERATURE] = take_rows(rows, species);
   rows->summands[KIN_CAPACITY_BY_TEMPERATURE] = take_rows(rows, species);
   rows->totals = take_rows(rows, KIN_TOTALS);
   rows->energy = take_rows(rows, species + 2);
-  rows->step_energy = take_rows(rows, steps);
-  rows->by_temperature = take_rows(rows, steps);
   if (!model->couples_density) return;
   rows->summands[KIN_ABSORPTION_BY_DENSITY] = take_rows(rows, species);
   rows->species_density = take_rows(rows, species);
-  rows->by_density = take_rows(rows, steps);
+}
+
+/* The entries later take the place of these rows and of the rates of progress. */
+static void add_step_rows(kin_model* model) {
+  const int steps = model->mechanism.reaction_count;
+  kin_rows* rows = &model->rows;
+  rows->step_energy = take_rows(rows, steps);
+  rows->by_temperature = take_rows(rows, steps);
+  if (model->couples_density) rows->by_density = take_rows(rows, steps);
+  const int room = steps + rows->jacobian_count - rows->step_energy;
+  const int needed = model->entries - model->unknowns;
+  if (needed > room) take_rows(rows, needed - room);
 }
 
 static int64_t position(const kin_model* model, int equation, int unknown) {
@@ -44,8 +51,7 @@ static void add_dependence(jacobian_builder* builder, int step, int species, int
                            double weight) {
   const kin_model* model = builder->model;
   if (species >= model->mechanism.species_count || weight == 0) return;
-  kin_sums_add(&builder->heat,
-               (kin_loose_term){species, row, model->rows.step_energy + step, weight});
+  kin_sums_add(&builder->heat, (kin_loose_term){species, row, step, weight});
   const kin_range range = model->details[step].participants;
   for (int i = range.first; i < range.first + range.count; i++) {
     const kin_participant* p = &model->mechanism.participants[i];
@@ -135,7 +141,7 @@ static bool build_pattern(jacobian_builder* builder) {
   kin_loose_term* terms = builder->entries.terms.items;
   const int count = builder->entries.terms.count;
   if (builder->entries.failed || !terms) return false;
-  if (count > INT_MAX - 2 * n) return kin_fail("the mechanism is too large");
+  if (count > INT_MAX / 4) return kin_fail("the mechanism is too large");
   model->row_starts = kin_allocate((size_t)n + 1, sizeof(int));
   model->columns = kin_allocate((size_t)count + 2 * (size_t)n, sizeof(int));
   model->temperature_entries = kin_allocate((size_t)n, sizeof(int));
@@ -178,13 +184,13 @@ static bool scale_entries(kin_model* model) {
 
 bool kin_model_add_jacobian(kin_model* model) {
   jacobian_builder builder = {.model = model};
-  lay_out_rows(model);
+  add_species_rows(model);
   add_empty_sums(&builder);
   add_reactions(&builder);
   if (!build_pattern(&builder)) builder.entries.failed = builder.heat.failed = true;
-  const kin_sums_shape entries = {.long_pairs = LONG_ENTRY_PAIRS, .neighbours = ENTRIES_TOGETHER};
-  const kin_sums_shape heat = {.neighbours = 1, .cofactors = true};
-  const bool has_entries = kin_sums_finish(&model->species_entries, &builder.entries, entries);
-  const bool has_heat = kin_sums_finish(&model->heat_columns, &builder.heat, heat);
+  add_step_rows(model);
+  const bool has_entries =
+      kin_sums_finish(&model->species_entries, &builder.entries, LONG_ENTRY_PAIRS, false);
+  const bool has_heat = kin_sums_finish(&model->heat_columns, &builder.heat, 0, true);
   return has_entries && has_heat && scale_entries(model);
 }

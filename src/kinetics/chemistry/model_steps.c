@@ -82,7 +82,8 @@ static int list_law_tasks(kin_model* model, const int* order) {
       if (law == KIN_NO_LAW) continue;
       const int kind = (int)mechanism->laws[law].kind;
       if (group == (kind < KIN_RARE_LAWS ? kind : KIN_RARE_LAWS))
-        model->law_tasks[next++] = (kin_law_task){law, s, KIN_NO_ROW, KIN_NO_ROW};
+        model->law_tasks[next++] =
+            (kin_law_task){law, s, KIN_NO_ROW, KIN_NO_ROW, mechanism->laws[law].default_efficiency};
     }
     model->law_groups[group] = (kin_range){first, next - first};
   }
@@ -120,8 +121,7 @@ static bool add_mixtures(kin_model* model, int tasks) {
                                     .row = model->rows.amount + mechanism->colliders[i].species,
                                     .weight = mechanism->colliders[i].excess});
   }
-  return kin_sums_finish(&model->mixtures, &builder,
-                         (kin_sums_shape){.long_pairs = INT_MAX, .neighbours = 1});
+  return kin_sums_finish(&model->mixtures, &builder, INT_MAX, false);
 }
 
 bool kin_model_add_steps(kin_model* model) {

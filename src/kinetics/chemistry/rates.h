@@ -78,7 +78,8 @@ KIN_INLINE void kin_rhs_tile(const kin_model* model, kin_tile* tile, const kin_c
   kin_react_slots(model, tile, KIN_PAIRS);
   kin_react_slots(model, tile, KIN_CONSTANT_PAIRS);
   kin_barrier();
-  kin_sum_into_rows(tile, &model->production, 0, false, model->rows.summands[KIN_ABSORPTION]);
+  kin_sum_into_rows(tile, &model->production, kin_plain_reading(),
+                    &model->rows.summands[KIN_ABSORPTION]);
   kin_barrier();
   kin_produce(model, tile, call);
   kin_barrier();

@@ -14,12 +14,16 @@
 #define KIN_GROUP 1
 #define KIN_TEAM 4
 
+#define KIN_ON_GPU 1
 #define KIN_MEMBER __device__ __forceinline__
 #define KIN_INLINE static KIN_MEMBER
 #define KIN_OUTLINE static __device__ __noinline__
 #define KIN_UNROLL _Pragma("unroll")
 #define KIN_ROLLED _Pragma("unroll 1")
-#define KIN_CONSTANTS static __constant__ const
+#ifndef KIN_SUM_LOOP
+#define KIN_SUM_LOOP KIN_ROLLED
+#endif
+#define KIN_CONSTANTS static __constant__ /* as a const, each would take two instructions */
 
 /* The cells' own data passes by the first cache, which holds the mechanism. */
 #define KIN_LOAD __ldcg

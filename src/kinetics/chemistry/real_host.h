@@ -18,6 +18,7 @@
 #define KIN_TARGET
 #endif
 
+#define KIN_ON_GPU 0
 #define KIN_INLINE static inline __attribute__((always_inline)) KIN_TARGET
 #define KIN_OUTLINE static __attribute__((noinline)) KIN_TARGET
 #ifdef __clang__
@@ -26,6 +27,7 @@
 #define KIN_UNROLL _Pragma("GCC unroll 16")
 #endif
 #define KIN_ROLLED
+#define KIN_SUM_LOOP
 #define KIN_CONSTANTS static const
 #define KIN_LOAD(address) (*(address))
 #define KIN_STORE(address, value) (*(address) = (value))

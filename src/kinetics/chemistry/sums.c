@@ -51,13 +51,13 @@ static int split_weight(double weight, uint32_t parts[MOST_PARTS]) {
   return count;
 }
 
-/* The loose terms of one sum. `rank` is the length of the longest sum in its run. */
+/* The loose terms of one sum.  */
 typedef struct {
   int first, end;
-  int pairs, rank;
+  int pairs;
 } span;
 
-static int find_spans(span* spans, const kin_sums_builder* builder, kin_sums_shape shape) {
+static int find_spans(span* spans, const kin_sums_builder* builder, int long_pairs) {
   const kin_loose_term* terms = builder->terms.items;
 
   int count = 0;
@@ -67,15 +67,7 @@ static int find_spans(span* spans, const kin_sums_builder* builder, kin_sums_sha
     for (; end < builder->terms.count && terms[end].target == terms[first].target; end++)
       length += split_weight(terms[end].weight, parts);
     const int pairs = (int)((length + 1) / 2);
-    const bool is_long = pairs >= shape.long_pairs;
-    const int padded = is_long ? pairs + pairs % 2 : pairs;
-    spans[count++] = (span){first, end, padded, padded};
-  }
-  for (int i = 0; i < count; i++) {
-    const int run = i - i % shape.neighbours;
-    for (int j = run; j < run + shape.neighbours && j < count; j++)
-      if (spans[j].pairs > spans[i].rank && spans[j].pairs < shape.long_pairs)
-        spans[i].rank = spans[j].pairs;
+    spans[count++] = (span){first, end, pairs >= long_pairs ? pairs + pairs % 2 : pairs};
   }
   return count;
 }
@@ -83,7 +75,7 @@ static int find_spans(span* spans, const kin_sums_builder* builder, kin_sums_sha
 static int compare_spans(const void* left, const void* right) {
   const span* a = left;
   const span* b = right;
-  return a->rank != b->rank ? b->rank - a->rank : a->first - b->first;
+  return a->pairs != b->pairs ? b->pairs - a->pairs : a->first - b->first;
 }
 
 static void put_term(kin_sums* sums, int index, const kin_loose_term* term, uint32_t weight) {
@@ -119,16 +111,16 @@ static bool allocate(kin_sums* sums, const span* spans, bool cofactors) {
   return sums->sums && sums->pairs && (sums->cofactors || !cofactors);
 }
 
-bool kin_sums_finish(kin_sums* sums, kin_sums_builder* builder, kin_sums_shape shape) {
+bool kin_sums_finish(kin_sums* sums, kin_sums_builder* builder, int long_pairs, bool cofactors) {
   span* spans =
       builder->failed ? NULL : kin_allocate((size_t)builder->terms.count + 1, sizeof *spans);
   bool ok = spans != NULL;
   if (ok) {
     kin_sums_sort(builder);
-    sums->count = find_spans(spans, builder, shape);
-    for (int i = 0; i < sums->count; i++) sums->long_count += spans[i].pairs >= shape.long_pairs;
+    sums->count = find_spans(spans, builder, long_pairs);
+    for (int i = 0; i < sums->count; i++) sums->long_count += spans[i].pairs >= long_pairs;
     qsort(spans, (size_t)sums->count, sizeof *spans, compare_spans);
-    ok = allocate(sums, spans, shape.cofactors);
+    ok = allocate(sums, spans, cofactors);
   }
   if (ok) pack(sums, spans, builder->terms.items);
   free(spans);

@@ -29,10 +29,10 @@ typedef struct {
  * processor predicts where the loops end. */
 typedef struct {
   int count, pair_count;
-  int long_count; /* these have an even number of pairs; see tile_sums.h */
-  kin_sum* sums;  /* count + 1 */
-  kin_term_pair* pairs;
-  int* cofactors; /* optional: for each term, a second row that multiplies it */
+  int long_count;       /* these have an even number of pairs; see tile_sums.h */
+  kin_sum* sums;        /* count + 1 */
+  kin_term_pair* pairs; /* pair_count + 1, so that a loop can read ahead */
+  int* cofactors;       /* optional: for each term, an index of a second row that multiplies it */
 } kin_sums;
 
 /* Terms on their way into sums. */
@@ -53,14 +53,9 @@ void kin_sums_add(kin_sums_builder* builder, kin_loose_term term);
 /* Puts the terms in order of their targets, and merges those that differ only in weight. */
 void kin_sums_sort(kin_sums_builder* builder);
 
-typedef struct {
-  int long_pairs; /* a sum with at least this many pairs is long */
-  int neighbours; /* the short sums among this many consecutive targets stay together */
-  bool cofactors;
-} kin_sums_shape;
-
-/* Makes a sum of each target, and frees the builder. Reports a failure and returns false. */
-bool kin_sums_finish(kin_sums* sums, kin_sums_builder* builder, kin_sums_shape shape);
+/* Makes a sum of each target, and frees the builder. A sum with at least `long_pairs` pairs is
+ * long. Reports a failure and returns false. */
+bool kin_sums_finish(kin_sums* sums, kin_sums_builder* builder, int long_pairs, bool cofactors);
 void kin_sums_free(kin_sums* sums);
 
 #endif

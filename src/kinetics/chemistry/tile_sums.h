@@ -34,101 +34,91 @@ KIN_INLINE kin_real kin_team_sum_rows(const kin_tile* tile, int first, int count
   return kin_add_team((sums[0] + sums[1]) + (sums[2] + sums[3]), tile->pitch);
 }
 
-/* What to sum: the pairs from `first` up to `end`, with `offset` added to their rows. */
+/* A range of pairs. */
 typedef struct {
-  int first, end, offset;
-  bool cofactors;
+  int first, end;
 } kin_span;
 
 KIN_INLINE kin_span kin_span_of(const kin_sums* sums, int index) {
-  const kin_span span = {sums->sums[index].first_pair, sums->sums[index + 1].first_pair, 0, false};
+  const kin_span span = {sums->sums[index].first_pair, sums->sums[index + 1].first_pair};
   return span;
 }
 
-/* The value that term j of pair i weighs. */
-KIN_INLINE kin_real kin_term_value(const kin_tile* tile, const kin_sums* sums, kin_span span,
-                                   const kin_term* term, int i, int j) {
-  const kin_real value = kin_row_after(tile, span.offset, term->row);
-  return span.cofactors ? value * *kin_row(tile, sums->cofactors[2 * i + j]) : value;
-}
-
-#ifdef __CUDACC__
-
-/* Takes every `stride`-th pair, two at a time, while the next two are on their way. */
-KIN_INLINE kin_real kin_add_pairs(const kin_tile* tile, const kin_sums* sums, kin_span span,
-                                  int stride) {
-  kin_real parts[2] = {0, 0};
-  kin_term_pair next[2] = {};
-  KIN_EACH(m, 2) {
-    if (span.first + m * stride < span.end) next[m] = sums->pairs[span.first + m * stride];
-  }
+/* On the GPU, each pair is loaded while the one before it is added. */
+KIN_INLINE kin_real kin_short_sum(const kin_tile* tile, const kin_sums* sums, kin_span span) {
+  kin_real parts[2] = {kin_all(0), kin_all(0)};
+  kin_term_pair next = sums->pairs[span.first];
   KIN_ROLLED
-  for (int i = span.first; i < span.end; i += 2 * stride) {
-    kin_real values[2][2] = {{0, 0}, {0, 0}};
-    const kin_term_pair pairs[2] = {next[0], next[1]};
-    KIN_EACH(m, 2) {
-      const int at = i + m * stride;
-      if (at + 2 * stride < span.end) next[m] = sums->pairs[at + 2 * stride];
-      KIN_EACH(j, 2) {
-        if (m == 0 || at < span.end)
-          values[m][j] = kin_term_value(tile, sums, span, &pairs[m].terms[j], at, j);
-      }
-    }
-    KIN_EACH(m, 2) {
-      KIN_EACH(j, 2) parts[j] = kin_fma(kin_weight_of(&pairs[m].terms[j]), values[m][j], parts[j]);
+  for (int i = span.first; i < span.end; i++) {
+    const kin_term_pair loaded = next;
+    const kin_term_pair* pair = KIN_ON_GPU ? &loaded : &sums->pairs[i];
+    next = sums->pairs[i + 1];
+    KIN_EACH(j, 2) {
+      const kin_term* term = &pair->terms[j];
+      parts[j] = kin_fma(kin_weight_of(term), *kin_row(tile, term->row), parts[j]);
     }
   }
   return parts[0] + parts[1];
 }
 
-KIN_INLINE kin_real kin_short_sum(const kin_tile* tile, const kin_sums* sums, kin_span span) {
-  return kin_add_pairs(tile, sums, span, 1);
-}
+/* How a long sum reads its terms. It can sum two sets of rows with the same weights at once. */
+typedef struct {
+  int sets;
+  int offsets[2];     /* added to the terms' rows, for each set */
+  bool cofactors;     /* whether those multiply the terms, */
+  int first_cofactor; /* and the row that they count from */
+} kin_reading;
 
-KIN_INLINE kin_real kin_long_sum(const kin_tile* tile, const kin_sums* sums, kin_span span) {
-  span.first += kin_rank_in_team(tile);
-  return kin_add_team(kin_add_pairs(tile, sums, span, KIN_TEAM), tile->pitch);
-}
+/* The host has no other threads to hide an addition's latency, and needs more accumulators. */
+enum { KIN_ACCUMULATORS = KIN_ON_GPU ? 2 : 4 };
 
-#else
-
-/* Takes `count` pairs at a time, with an accumulator for each term. */
-KIN_INLINE kin_real kin_add_pairs(const kin_tile* tile, const kin_sums* sums, kin_span span,
-                                  int count) {
-  kin_real parts[2][2] = {{kin_all(0), kin_all(0)}, {kin_all(0), kin_all(0)}};
-  for (int i = span.first; i < span.end; i += count) {
-    KIN_EACH(m, count) {
-      KIN_EACH(j, 2) {
-        const kin_term* term = &sums->pairs[i + m].terms[j];
-        const kin_real value = kin_term_value(tile, sums, span, term, i + m, j);
-        parts[m][j] = kin_fma(kin_weight_of(term), value, parts[m][j]);
+KIN_INLINE void kin_long_sum(const kin_tile* tile, const kin_sums* sums, kin_span span,
+                             kin_reading reading, kin_real* totals) {
+  kin_real parts[2][KIN_ACCUMULATORS];
+  KIN_EACH(set, 2) {
+    if (set >= reading.sets) continue;
+    KIN_EACH(j, KIN_ACCUMULATORS) parts[set][j] = kin_all(0);
+  }
+  KIN_SUM_LOOP
+  for (int i = span.first + 2 * kin_rank_in_team(tile); i < span.end; i += 2 * KIN_TEAM) {
+    KIN_RECORD(kin_term_pair, low, sums->pairs[i]);
+    KIN_RECORD(kin_term_pair, high, sums->pairs[i + 1]);
+    KIN_EACH(j, 4) {
+      const kin_term* term = &(j < 2 ? low : high)->terms[j % 2];
+      kin_real weight = kin_weight_of(term);
+      if (reading.cofactors)
+        weight = weight * kin_row_after(tile, reading.first_cofactor, sums->cofactors[2 * i + j]);
+      KIN_EACH(set, 2) {
+        if (set >= reading.sets) continue;
+        kin_real* part = &parts[set][j % KIN_ACCUMULATORS];
+        *part = kin_fma(weight, kin_row_after(tile, reading.offsets[set], term->row), *part);
       }
     }
   }
-  const kin_real first = parts[0][0] + parts[0][1];
-  return count == 1 ? first : first + (parts[1][0] + parts[1][1]);
+  KIN_EACH(set, 2) {
+    if (set >= reading.sets) continue;
+    kin_real total = parts[set][0];
+    KIN_EACH(j, KIN_ACCUMULATORS - 1) total = total + parts[set][j + 1];
+    totals[set] = kin_add_team(total, tile->pitch);
+  }
 }
 
-KIN_INLINE kin_real kin_short_sum(const kin_tile* tile, const kin_sums* sums, kin_span span) {
-  return kin_add_pairs(tile, sums, span, 1);
+KIN_INLINE kin_reading kin_plain_reading(void) {
+  const kin_reading reading = {1, {0, 0}, false, 0};
+  return reading;
 }
 
-KIN_INLINE kin_real kin_long_sum(const kin_tile* tile, const kin_sums* sums, kin_span span) {
-  return kin_add_pairs(tile, sums, span, 2);
-}
-
-#endif
-
-/* Stores each of a set of long sums in row `first_row` + its target. */
-KIN_INLINE void kin_sum_into_rows(kin_tile* tile, const kin_sums* sums, int offset, bool cofactors,
-                                  int first_row) {
+/* Evaluates sums that are all long. Those of set s go to row first_rows[s] + their target. */
+KIN_INLINE void kin_sum_into_rows(kin_tile* tile, const kin_sums* sums, kin_reading reading,
+                                  const int* first_rows) {
   KIN_SHARE_TEAMS(i, tile, sums->count) {
-    kin_span span = kin_span_of(sums, i);
-    span.offset = offset;
-    span.cofactors = cofactors;
-    kin_real* row = kin_row(tile, first_row + sums->sums[i].target);
-    const kin_real sum = kin_long_sum(tile, sums, span);
-    if (kin_leads_team(tile)) *row = sum;
+    const int target = sums->sums[i].target;
+    kin_real totals[2];
+    kin_long_sum(tile, sums, kin_span_of(sums, i), reading, totals);
+    KIN_EACH(set, 2) {
+      if (set >= reading.sets) continue;
+      if (kin_leads_team(tile)) *kin_row(tile, first_rows[set] + target) = totals[set];
+    }
   }
 }
 

@@ -6,6 +6,17 @@
 #include "chemistry/laws.h"
 #include "chemistry/tile_sums.h"
 
+/* The pressure if that is constant, or else the density. */
+KIN_INLINE kin_real kin_load_held(const kin_model* model, const kin_tile* tile,
+                                  const kin_call* call) {
+  const int species = model->mechanism.species_count;
+  const kin_real held = kin_parameter(tile, call, call->held, 1, 0);
+  if (!call->sources || model->reactor.constant_pressure) return held;
+  const kin_real time =
+      call->times ? kin_gather(call->times, tile->places, 1, 0) : kin_all(call->time);
+  return kin_fma(time, kin_parameter(tile, call, call->sources, species + 2, species + 1), held);
+}
+
 KIN_INLINE void kin_load_states(const kin_model* model, kin_tile* tile, const kin_call* call,
                                 bool slopes) {
   const kin_rows* rows = &model->rows;
@@ -15,16 +26,6 @@ KIN_INLINE void kin_load_states(const kin_model* model, kin_tile* tile, const ki
     *kin_row(tile, KIN_TEMPERATURE) = t;
     *kin_row(tile, KIN_INVERSE_TEMPERATURE) = kin_inverse(t);
     *kin_row(tile, KIN_LOG_TEMPERATURE) = kin_log2(t);
-  }
-  KIN_SHARE(task, tile, 1) {
-    kin_real held = kin_parameter(tile, call, call->held, 1, 0);
-    if (call->sources && !model->reactor.constant_pressure) {
-      const kin_real time =
-          call->times ? kin_gather(call->times, tile->places, 1, 0) : kin_all(call->time);
-      held =
-          kin_fma(time, kin_parameter(tile, call, call->sources, species + 2, species + 1), held);
-    }
-    *kin_row(tile, KIN_DENSITY) = held;
     *kin_row(tile, rows->amount + species + 1) = kin_all(0);
     KIN_EACH(i, 2) {
       *kin_row(tile, rows->activity + species + i) = kin_all(1 - i);
@@ -51,13 +52,14 @@ KIN_INLINE kin_thermo kin_species_thermo(const kin_model* model, const kin_tile*
 }
 
 /* A temperature or a density that is not positive makes the density NaN, and with it all rates. */
-KIN_INLINE void kin_find_density(const kin_model* model, kin_tile* tile, kin_temperature t) {
+KIN_INLINE void kin_find_density(const kin_model* model, kin_tile* tile, kin_temperature t,
+                                 kin_real held) {
   const int species = model->mechanism.species_count;
   const kin_real amount = kin_team_sum_rows(tile, model->rows.amount, species);
   if (!kin_leads_team(tile)) return;
-  kin_real density = *kin_row(tile, KIN_DENSITY);
+  kin_real density = held;
   if (model->reactor.constant_pressure)
-    density = density * kin_inverse(amount * t.value * KIN_GAS_CONSTANT);
+    density = held * kin_inverse(amount * t.value * KIN_GAS_CONSTANT);
   density = kin_select((t.value > 0.0) & (density > 0.0), density, kin_all(NAN));
   const kin_real volume = kin_inverse(density);
   *kin_row(tile, KIN_AMOUNT) = amount;
@@ -259,7 +261,7 @@ KIN_INLINE void kin_find_coefficients(const kin_model* model, kin_tile* tile, co
   kin_barrier();
 
   const kin_temperature t = kin_temperature_of(tile);
-  KIN_SHARE_TEAMS(task, tile, 1) kin_find_density(model, tile, t);
+  KIN_SHARE_TEAMS(task, tile, 1) kin_find_density(model, tile, t, kin_load_held(model, tile, call));
   KIN_SHARE(i, tile, model->mixtures.count) {
     *kin_row(tile, model->mixtures.sums[i].target) =
         kin_short_sum(tile, &model->mixtures, kin_span_of(&model->mixtures, i));

@@ -30,7 +30,7 @@ KIN_CONSTANTS double kin_log2_series[] = {
     0.5770780172467521,  0.9617966939243336,  2.885390081777927};
 
 /* Replaces each of `count` numbers x, at most KIN_GROUP, by 2^x, within 1e-15 of it. The result is
- * 0 below 2^-1022.5 and never exceeds 2^1023, and a NaN stays one.
+ * 0 below 2^-1022.5 and stays finite, and a NaN stays one.
  *
  * With the nearest integer n, 2^x = 2^n 2^(x - n). Adding `shift` rounds x, and leaves n + 1023 in
  * the lowest bits. The polynomial interpolates (2^r - 1) / r at the Chebyshev points of
@@ -41,7 +41,7 @@ KIN_INLINE void kin_exp2_each(int count, kin_real* x) {
   const double* odd = kin_exp2_odd;
   kin_real scale[KIN_GROUP], square[KIN_GROUP], p[KIN_GROUP], q[KIN_GROUP];
   KIN_EACH(g, count) {
-    const kin_real bounded = kin_at_most(kin_at_least(x[g], -1023), 1023);
+    const kin_real bounded = kin_roughly_within(x[g], 1023);
     const kin_real shifted = bounded + shift;
     scale[g] = kin_low_bits_as_exponent(shifted);
     x[g] = bounded - (shifted - shift);

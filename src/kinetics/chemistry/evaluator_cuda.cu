@@ -15,23 +15,18 @@ namespace {
 constexpr int warp_size = 32;
 constexpr int least_threads = 64;
 constexpr int most_threads = 512;
-#ifndef KIN_RHS_REGISTERS
-#define KIN_RHS_REGISTERS 64
-#endif
-#ifndef KIN_JACOBIAN_REGISTERS
-#define KIN_JACOBIAN_REGISTERS 128
-#endif
 constexpr int widest_log_lanes = 3; /* a team must fit in a warp */
 constexpr int sector_bytes = 32;
 constexpr size_t most_warmed_bytes = 200 << 10;
 constexpr size_t array_alignment = 16;
 
-/* The rare forms need more registers and calls, so mechanisms without them have a kernel of their
- * own. So have those whose table does not fit on chip. */
+/* The rare forms need more registers, so mechanisms without them have a kernel of their own. So do
+ * those whose table does not fit on chip. */
 enum variant { common, rare, off_chip };
 
-constexpr int registers_for(bool jacobian, variant kind) {
-  return kind != common ? 128 : jacobian ? KIN_JACOBIAN_REGISTERS : KIN_RHS_REGISTERS;
+/* A multiprocessor's registers suffice for this many blocks of most_threads. */
+constexpr int full_blocks_held(bool jacobian, variant kind) {
+  return jacobian || kind != common ? 1 : 2;
 }
 
 struct tile_shape {
@@ -73,7 +68,7 @@ __device__ void warm_cache(const tile_shape& shape, kin_tile& tile) {
 }
 
 template <bool Jacobian, variant Kind>
-__global__ void __maxnreg__(registers_for(Jacobian, Kind))
+__global__ void __launch_bounds__(most_threads, full_blocks_held(Jacobian, Kind))
     evaluate_tiles(const __grid_constant__ kin_model model, const __grid_constant__ kin_call call,
                    const __grid_constant__ tile_shape shape) {
   extern __shared__ kin_real shared_table[];
@@ -179,7 +174,7 @@ size_t table_bytes(int rows, int log_lanes) {
 }
 
 struct device_limits {
-  int multiprocessors, registers, shared, shared_per_block, reserved_per_block;
+  int multiprocessors, shared, shared_per_block, reserved_per_block;
 };
 
 bool query_device(device_limits& limits) {
@@ -189,7 +184,7 @@ bool query_device(device_limits& limits) {
   };
   return succeeded(cudaGetDevice(&device), "find the GPU") &&
          query(limits.multiprocessors, cudaDevAttrMultiProcessorCount) &&
-         query(limits.registers, cudaDevAttrMaxRegistersPerMultiprocessor) &&
+
          query(limits.shared, cudaDevAttrMaxSharedMemoryPerMultiprocessor) &&
          query(limits.shared_per_block, cudaDevAttrMaxSharedMemoryPerBlockOptin) &&
          query(limits.reserved_per_block, cudaDevAttrReservedSharedMemoryPerBlock);
@@ -205,7 +200,7 @@ bool plan_launch(launch_plan& plan, const kin_model& model, const device_limits&
   while (plan.log_lanes > 0 && tiles_held(plan.log_lanes) < 1) plan.log_lanes--;
   plan.tiles_held = std::max(tiles_held(plan.log_lanes), 1);
   plan.threads_held =
-      limits.registers / registers_for(Jacobian, model.has_rare_forms ? rare : common);
+      most_threads * full_blocks_held(Jacobian, model.has_rare_forms ? rare : common);
   if (table_bytes(plan.rows, plan.log_lanes) > size_t(limits.shared_per_block)) {
     plan.kernel = evaluate_tiles<Jacobian, off_chip>;
     plan.log_lanes = 1; /* one memory sector per row */

@@ -8,7 +8,7 @@
 KIN_INLINE kin_real kin_inverse_equilibrium(kin_real activity_ratio) {
   const kin_real square = activity_ratio * activity_ratio;
   const kin_real fourth = square * square;
-  return kin_at_most(fourth * fourth, KIN_HUGE);
+  return kin_roughly_below(fourth * fourth, KIN_HUGE);
 }
 
 /* The amounts in the slots of a step, and its inverse equilibrium constant. */

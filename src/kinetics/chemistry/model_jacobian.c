@@ -4,7 +4,7 @@
 
 #include "chemistry/model.h"
 
-enum { LONG_ENTRY_PAIRS = 17 };
+enum { LONG_ENTRY_PAIRS = 9 };
 
 typedef struct {
   kin_model* model;

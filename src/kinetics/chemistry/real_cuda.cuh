@@ -8,9 +8,7 @@
 
 #include "chemistry/sums.h"
 
-#ifndef KIN_WIDTH
 #define KIN_WIDTH 2
-#endif
 #define KIN_GROUP 1
 #define KIN_TEAM 4
 
@@ -20,9 +18,6 @@
 #define KIN_OUTLINE static __device__ __noinline__
 #define KIN_UNROLL _Pragma("unroll")
 #define KIN_ROLLED _Pragma("unroll 1")
-#ifndef KIN_SUM_LOOP
-#define KIN_SUM_LOOP KIN_ROLLED
-#endif
 #define KIN_CONSTANTS static __constant__ /* as a const, each would take two instructions */
 
 /* The cells' own data passes by the first cache, which holds the mechanism. */
@@ -100,6 +95,28 @@ KIN_MEMBER kin_real kin_at_least(kin_real x, double bound) {
 
 KIN_MEMBER kin_real kin_at_most(kin_real x, double bound) {
   return kin_select(x > bound, bound, x);
+}
+
+KIN_MEMBER double kin_with_upper_half(double x, int upper) {
+  return __hiloint2double(upper, __double2loint(x));
+}
+
+/* The next two look at upper halves alone, which spares the unit for doubles. Read as a float, an
+ * upper half keeps its order up to 2^1017, and a NaN is still one. */
+KIN_MEMBER double kin_roughly_within(double x, double bound) {
+  const float upper = __int_as_float(__double2hiint(x));
+  const float limit = __int_as_float(__double2hiint(bound));
+  const float bounded = fabsf(upper) > limit ? copysignf(limit, upper) : upper;
+  return kin_with_upper_half(x, __float_as_int(bounded));
+}
+
+KIN_MEMBER kin_real kin_roughly_within(kin_real x, double bound) {
+  KIN_ELEMENTWISE(kin_real, kin_roughly_within(x[i], bound));
+}
+
+KIN_MEMBER kin_real kin_roughly_below(kin_real x, double bound) {
+  KIN_ELEMENTWISE(kin_real,
+                  kin_with_upper_half(x[i], min(__double2hiint(x[i]), __double2hiint(bound))));
 }
 
 KIN_MEMBER double kin_rough_inverse(double x) {

@@ -27,7 +27,7 @@
 #define KIN_UNROLL _Pragma("GCC unroll 16")
 #endif
 #define KIN_ROLLED
-#define KIN_SUM_LOOP
+
 #define KIN_CONSTANTS static const
 #define KIN_LOAD(address) (*(address))
 #define KIN_STORE(address, value) (*(address) = (value))
@@ -78,6 +78,16 @@ KIN_INLINE kin_real kin_at_most(kin_real x, double bound) {
 #else
   return kin_select(x > bound, kin_all(bound), x);
 #endif
+}
+
+/* The GPU may exceed these two bounds by a millionth. The first is for |x| < 1e300 or a NaN, and
+ * the second for any x >= 0. */
+KIN_INLINE kin_real kin_roughly_within(kin_real x, double bound) {
+  return kin_at_most(kin_at_least(x, -bound), bound);
+}
+
+KIN_INLINE kin_real kin_roughly_below(kin_real x, double bound) {
+  return kin_at_most(x, bound);
 }
 
 KIN_INLINE kin_real kin_inverse(kin_real x) {

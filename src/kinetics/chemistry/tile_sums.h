@@ -22,16 +22,25 @@ KIN_INLINE bool kin_leads_team(const kin_tile* tile) {
   return kin_rank_in_team(tile) == 0;
 }
 
-KIN_INLINE kin_real kin_team_sum_rows(const kin_tile* tile, int first, int count) {
+/* The sum of consecutive rows, which are `weighted` by those from `first_weight` on, or not. */
+KIN_INLINE kin_real kin_team_dot_rows(const kin_tile* tile, int first, int count, bool weighted,
+                                      int first_weight) {
   kin_real sums[4];
   KIN_EACH(j, 4) sums[j] = kin_all(0);
   KIN_ROLLED
   for (int i = kin_rank_in_team(tile); i < count; i += 4 * KIN_TEAM) {
     KIN_EACH(j, 4) {
-      if (i + j * KIN_TEAM < count) sums[j] = sums[j] + *kin_row(tile, first + i + j * KIN_TEAM);
+      const int at = i + j * KIN_TEAM;
+      if (at >= count) continue;
+      const kin_real x = *kin_row(tile, first + at);
+      sums[j] = weighted ? kin_fma(x, *kin_row(tile, first_weight + at), sums[j]) : sums[j] + x;
     }
   }
   return kin_add_team((sums[0] + sums[1]) + (sums[2] + sums[3]), tile->pitch);
+}
+
+KIN_INLINE kin_real kin_team_sum_rows(const kin_tile* tile, int first, int count) {
+  return kin_team_dot_rows(tile, first, count, false, 0);
 }
 
 /* A range of pairs. */
@@ -79,7 +88,7 @@ KIN_INLINE void kin_long_sum(const kin_tile* tile, const kin_sums* sums, kin_spa
     if (set >= reading.sets) continue;
     KIN_EACH(j, KIN_ACCUMULATORS) parts[set][j] = kin_all(0);
   }
-  KIN_SUM_LOOP
+  KIN_ROLLED
   for (int i = span.first + 2 * kin_rank_in_team(tile); i < span.end; i += 2 * KIN_TEAM) {
     KIN_RECORD(kin_term_pair, low, sums->pairs[i]);
     KIN_RECORD(kin_term_pair, high, sums->pairs[i + 1]);

@@ -22,7 +22,8 @@
 
 /* The cells' own data passes by the first cache, which holds the mechanism. */
 #define KIN_LOAD __ldcg
-#define KIN_STORE __stcg
+#define KIN_STORE(address, value)                                                                  \
+  asm("st.global.cg.f64 [%0], %1;" ::"l"(address), "d"(value) : "memory")
 
 struct alignas(8 * KIN_WIDTH) kin_real {
   double elements[KIN_WIDTH];

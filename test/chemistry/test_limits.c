@@ -22,7 +22,8 @@ typedef struct {
 } consumption;
 
 /* A + B => 2 C with k = 1 and a density of 1. */
-static consumption consume(double a, double a_order, double b, double b_order) {
+static consumption consume_with(double tolerance, double a, double a_order, double b,
+                                double b_order) {
   char text[1024];
   snprintf(text, sizeof text,
            "%s reactions 1 arrhenius irreversible participants 3 0 1 0 %g 1 1 0 %g 2 0 2 0 "
@@ -30,13 +31,19 @@ static consumption consume(double a, double a_order, double b, double b_order) {
            HEADER, a_order, b_order, a, b);
   fixture f;
   fixture_open_text(&f, text, (kin_reactor){0});
-  sunrealtype* rhs = fixture_rhs(&f, fixture_call(&f));
-  sunrealtype* jacobian = fixture_jacobian(&f, fixture_call(&f));
+  kin_call call = fixture_call(&f);
+  call.absolute_tolerance = tolerance;
+  sunrealtype* rhs = fixture_rhs(&f, call);
+  sunrealtype* jacobian = fixture_jacobian(&f, call);
   const consumption result = {-rhs[0], -jacobian[0]};
   free(rhs);
   free(jacobian);
   fixture_close(&f);
   return result;
+}
+
+static consumption consume(double a, double a_order, double b, double b_order) {
+  return consume_with(1e-13, a, a_order, b, b_order);
 }
 
 static const double low_orders[] = {-0.3, 0, 0.2, 0.9};
@@ -57,6 +64,16 @@ TEST(a_reactant_of_low_order_runs_out_linearly_and_comes_back_from_below_zero) {
     CHECK_RELATIVE(consume(-1e-6, low_orders[i], 0.25, 1).rate, -1e-6 * at_zero.slope, 1e-13);
     const consumption both = consume(-1e-12, low_orders[i], -1e-12, 0.5);
     CHECK(both.rate < 0 && both.slope > 0);
+  }
+}
+
+TEST(a_low_order_is_linear_at_the_scale_of_any_tolerance) {
+  const double tolerances[] = {1e-16, 1e-13, 1e-10, 1e-6};
+  for (int i = 0; i < 4; i++) {
+    const double atol = tolerances[i];
+    CHECK_RELATIVE(consume_with(atol, 3 * atol, 0.2, 1, 1).slope,
+                   consume_with(atol, -3 * atol, 0.2, 1, 1).slope, 0.01);
+    CHECK_RELATIVE(consume_with(atol, 0.01, 0.2, 1, 1).rate, pow(0.01, 0.2), 1e-13);
   }
 }
 

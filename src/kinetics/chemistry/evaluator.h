@@ -18,6 +18,7 @@ typedef struct {
   const sunrealtype* sources;
   const sunrealtype* times; /* NULL if all rows have `time` */
   sunrealtype time;
+  double absolute_tolerance; /* the integrator's, or 0; see kin_depleted in mass_action.h */
   const sunrealtype* states;
   sunrealtype* result;
   int* flags;   /* NULL, or the right-hand side writes 1 for a row whose rates are NaN */

@@ -58,11 +58,12 @@ KIN_INLINE kin_real kin_energy_of(const kin_model* model, const kin_tile* tile, 
   return energy;
 }
 
-KIN_INLINE void kin_differentiate_general(const kin_model* model, const kin_tile* tile, int s) {
+KIN_INLINE void kin_differentiate_general(const kin_model* model, const kin_tile* tile,
+                                          const kin_call* call, int s) {
   const kin_step_detail* detail = &model->details[s];
   const kin_coefficient k = kin_stored_coefficient(&model->rows, tile, s);
   const kin_real volume = *kin_row(tile, KIN_VOLUME);
-  kin_step_state state = {kin_general_action(model, tile, detail, KIN_NOT_VARIED),
+  kin_step_state state = {kin_general_action(model, tile, call, detail, KIN_NOT_VARIED),
                           kin_energy_of(model, tile, detail->participants), 0, 0, 0};
   state.action.forward = state.action.forward * volume * volume;
   state.action.backward = state.action.backward * volume * volume;
@@ -71,7 +72,7 @@ KIN_INLINE void kin_differentiate_general(const kin_model* model, const kin_tile
     state.forward_order += p->forward_order;
     state.reverse_order += p->reverse_order;
     state.new_molecules += p->produced - p->consumed;
-    const kin_action slope = kin_general_action(model, tile, detail, i);
+    const kin_action slope = kin_general_action(model, tile, call, detail, i);
     *kin_row(tile, detail->slopes + i) = k.value * volume * (slope.forward - slope.backward);
   }
   kin_finish_step(model, tile, s, detail, k, state);
@@ -249,7 +250,7 @@ KIN_INLINE void kin_jacobian_tile(const kin_model* model, kin_tile* tile, const 
   kin_find_coefficients(model, tile, call, true);
 
   KIN_SHARE(s, tile, tile->rare ? model->step_groups[KIN_GENERAL].count : 0) {
-    kin_differentiate_general(model, tile, s);
+    kin_differentiate_general(model, tile, call, s);
   }
   kin_differentiate_group(model, tile, KIN_TRIPLES);
   kin_differentiate_group(model, tile, KIN_PAIRS);

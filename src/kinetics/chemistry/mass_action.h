@@ -62,8 +62,11 @@ KIN_INLINE kin_power kin_power_of(kin_real x, double order) {
 }
 
 /* Below this mass fraction, a species with an order below one is used up as in a first-order
- * reaction. It is far above the usual absolute tolerances, so that an integrator resolves it. */
-#define KIN_DEPLETED 1e-9
+ * reaction. Newton's method needs that range to be far wider than the absolute tolerance. */
+KIN_INLINE double kin_depleted(const kin_call* call) {
+  const double wide = 1e4 * call->absolute_tolerance;
+  return wide < 1e-9 ? 1e-9 : wide > 1e-3 ? 1e-3 : wide;
+}
 
 /* The factor of a species that the reaction uses up, if its order is below one. The plain power has
  * an infinite slope at zero, or does not vanish there, which makes an integrator overshoot or
@@ -87,7 +90,8 @@ enum { KIN_NOT_VARIED = -1 };
  * out, because dividing by a concentration fails at zero. If a depleting species is negative, the
  * product is negative too, even if a second species is: the reaction then restores both. */
 KIN_OUTLINE kin_real kin_general_product(const kin_model* model, char* table, int pitch,
-                                         kin_range range, bool reverse, int varied) {
+                                         kin_range range, bool reverse, int varied,
+                                         double depleted) {
   const kin_tile tile = kin_view(table, pitch);
   const kin_real density = *kin_row(&tile, KIN_DENSITY);
   kin_real product = kin_all(1);
@@ -100,7 +104,7 @@ KIN_OUTLINE kin_real kin_general_product(const kin_model* model, char* table, in
     const kin_real x = *kin_row(&tile, model->rows.amount + p->species) * density;
     kin_power power;
     if (used_up && order < 1) {
-      const double least = KIN_DEPLETED * model->components[p->species].inverse_weight;
+      const double least = depleted * model->components[p->species].inverse_weight;
       power = kin_depleting_power(x, order, density * least);
       sign = kin_select(x < 0.0, kin_all(-1), sign);
     } else {
@@ -132,13 +136,17 @@ typedef struct {
 
 /* For a general step, or its derivative; see kin_general_product. */
 KIN_INLINE kin_action kin_general_action(const kin_model* model, const kin_tile* tile,
-                                         const kin_step_detail* detail, int varied) {
+                                         const kin_call* call, const kin_step_detail* detail,
+                                         int varied) {
   const kin_range range = detail->participants;
-  kin_action action = {kin_general_product(model, tile->table, tile->pitch, range, false, varied),
-                       kin_all(0)};
+  const double depleted = kin_depleted(call);
+  kin_action action = {
+      kin_general_product(model, tile->table, tile->pitch, range, false, varied, depleted),
+      kin_all(0)};
   if (detail->reversible)
-    action.backward = kin_general_product(model, tile->table, tile->pitch, range, true, varied) *
-                      kin_general_equilibrium(model, tile->table, tile->pitch, range);
+    action.backward =
+        kin_general_product(model, tile->table, tile->pitch, range, true, varied, depleted) *
+        kin_general_equilibrium(model, tile->table, tile->pitch, range);
   return action;
 }
 

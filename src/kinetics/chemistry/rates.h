@@ -20,9 +20,10 @@ KIN_INLINE void kin_react_slots(const kin_model* model, kin_tile* tile, int grou
   }
 }
 
-KIN_INLINE void kin_react_general(const kin_model* model, kin_tile* tile) {
+KIN_INLINE void kin_react_general(const kin_model* model, kin_tile* tile, const kin_call* call) {
   KIN_SHARE(s, tile, model->step_groups[KIN_GENERAL].count) {
-    const kin_action action = kin_general_action(model, tile, &model->details[s], KIN_NOT_VARIED);
+    const kin_action action =
+        kin_general_action(model, tile, call, &model->details[s], KIN_NOT_VARIED);
     const kin_real volume = *kin_row(tile, KIN_VOLUME);
     kin_real* progress = kin_row(tile, model->rows.progress + s);
     *progress = *progress * (action.forward - action.backward) * volume * volume;
@@ -85,7 +86,7 @@ KIN_INLINE void kin_heat(const kin_model* model, kin_tile* tile, const kin_call*
 
 KIN_INLINE void kin_rhs_tile(const kin_model* model, kin_tile* tile, const kin_call* call) {
   kin_find_coefficients(model, tile, call, false);
-  if (tile->rare) kin_react_general(model, tile);
+  if (tile->rare) kin_react_general(model, tile, call);
   kin_react_slots(model, tile, KIN_TRIPLES);
   kin_react_slots(model, tile, KIN_PAIRS);
   kin_react_slots(model, tile, KIN_CONSTANT_PAIRS);

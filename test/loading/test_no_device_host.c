@@ -13,7 +13,7 @@
 TEST_HOST(device_memory_is_refused_with_the_reason) {
   if (test_has_gpu()) test_skip("this machine has a GPU");
   CHECK(!SUNBatch_DeviceAvailable());
-  const SUNMemoryType types[] = {SUNMEMTYPE_DEVICE, SUNMEMTYPE_UVM};
+  const SUNMemoryType types[] = {SUNMEMTYPE_DEVICE, SUNMEMTYPE_UVM, SUNMEMTYPE_PINNED};
   for (size_t k = 0; k < sizeof types / sizeof *types; k++) {
     test_clear_error();
     CHECK(!N_VNew_Batch(2, 3, types[k], NULL, test_context()));

@@ -7,8 +7,10 @@
 static const double progress_interval = 0.05; /* seconds */
 
 kin_call kin_chunk_call(const kin_job* job) {
-  return (kin_call){
-      .held = job->chunk.held, .sources = job->chunk.sources, .stream = job->reactors->stream};
+  return (kin_call){.held = job->chunk.held,
+                    .sources = job->chunk.sources,
+                    .absolute_tolerance = job->absolute_tolerance,
+                    .stream = job->reactors->stream};
 }
 
 SUNMatrix kin_new_matrix(SUNKinetics reactors, int cells, SUNContext context) {

@@ -101,6 +101,7 @@ static sunrealtype* evaluate(const fixture* self, kin_evaluate function, kin_cal
                          .sources = uploaded(given.sources, self->count, (n + 1) * real),
                          .times = uploaded(given.times, count, real),
                          .time = given.time,
+                         .absolute_tolerance = given.absolute_tolerance,
                          .states = uploaded(given.states, count, n * real),
                          .result = uploaded(result, count, width * real),
                          .flags = uploaded(given.flags, count, sizeof(int))};

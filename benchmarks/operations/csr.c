@@ -82,6 +82,8 @@ void measure_csr_product(const workload* load) {
   /* An index counts as half a value. */
   const double traffic = blocks * (1.5 * load->samples.entries + 2.5 * load->samples.rows);
   report(load, "csr_matvec", traffic, matvec, &with);
+  BENCH_REQUIRE(SUNMatrix_cuSparse_SetFixedPattern(with.A, SUNTRUE));
+  report(load, "csr_matvec_fixed_pattern", traffic, matvec, &with);
   if (with.handle) measure_bare(load, &with, traffic);
   SUNMatDestroy(with.A);
   N_VDestroy(with.x);

@@ -131,7 +131,7 @@ def small_mechanism(names, reaction):
 
 
 def write_awkward_rates(folder):
-    """Cases without a result: Cantera itself stumbles on these, and the tests know the answers."""
+    """Cantera's integrator stumbles on these, so the answers come from elsewhere."""
 
     def write(name, gas, states, time_step):
         rows = []
@@ -152,6 +152,19 @@ def write_awkward_rates(folder):
     write("low_order", methane(6e12, 0.2), [(2400, 1013250, trace)], 1e-3)
     lean = "CH4:0.05, O2:0.2, N2:0.75"
     write("negative_order", methane(1e8, -0.3), [(1500, 101325, lean)], 1e-2)
+
+    # The fuel ends abruptly. Complete combustion at the same energy and volume is the result.
+    gas = methane(1e11, 0)
+    given, burnt = [], []
+    for temperature, fuel in np.random.default_rng(1).uniform(
+        [1400, 0.01], [2000, 0.08], (2000, 2)
+    ):
+        gas.TPX = temperature, 1e5, {"CH4": fuel, "O2": 0.2, "N2": 0.8 - fuel}
+        given.append([gas.T, gas.density, *gas.Y])
+        gas.UVX = *gas.UV, {"CO2": fuel, "H2O": 2 * fuel, "O2": 0.2 - 2 * fuel, "N2": 0.8 - fuel}
+        burnt.append([gas.T, gas.density, *gas.Y])
+    case_file.write_case(folder / "zero_order.case", gas, Cells(np.array(given)), 1e-2)
+    case_file.write_result(folder / "zero_order.result", Cells(np.array(burnt)))
 
     # At 10 atm and above, the terms add up to (T - 600) (T - 850).
     terms = [(1, 1e3, 0), (10, 5.1e5, 0), (10, -1450, 1), (10, 1, 2)]

@@ -164,6 +164,32 @@ TEST(orders_below_one) {
   check_fuel_runs_out("negative_order", 2805.77);
 }
 
+/* At these tolerances, Newton's method steps over the end of the fuel in a few of the cells, which
+ * end hundreds of kelvin off. The manual allows 0.5 K + 1e6 K atol + 30 rtol T. */
+TEST(a_result_that_loses_energy_fails) {
+  fixture f;
+  fixture_open(&f, GENERATED, "zero_order", SUNKINETICS_BDF);
+  kin_cells cells = fixture_cells(&f);
+  kin_cells burnt = fixture_expected(&f);
+  CHECK_OK(SUNKinetics_SetTolerances(f.reactors, 1e-3, 1e-6));
+  CHECK_EQ(fixture_advance(&f, &cells), SUNKINETICS_CELLS_FAILED);
+  CHECK_TEXT(SUNKinetics_LastError(), "does not conserve the cell's energy");
+  CHECK(SUNKinetics_GetCount(f.reactors, SUNKINETICS_FAILED_CELLS) < cells.count / 20);
+  int* status = test_zeroed((size_t)cells.count, sizeof(int));
+  CHECK_OK(SUNKinetics_GetStatus(f.reactors, status));
+  for (int cell = 0; cell < cells.count; cell++) {
+    const double temperature = state_of(&cells, cell)[cells.unknowns - 1];
+    const double error = fabs(temperature - state_of(&burnt, cell)[cells.unknowns - 1]);
+    CHECK(status[cell] == SUNKINETICS_CELL_ADVANCED ? error <= 1.5 + 0.03 * temperature
+                                                    : status[cell] == SUNKINETICS_CELL_UNPHYSICAL &&
+                                                          same_cell(&cells, &f.loaded.cells, cell));
+  }
+  free(status);
+  kin_cells_free(&cells);
+  kin_cells_free(&burnt);
+  fixture_close(&f);
+}
+
 TEST(a_negative_rate_names_its_reaction) {
   FOR_EACH_INTEGRATOR {
     fixture f;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "io/support.h"
+#include "step/energy.h"
 #include "step/job.h"
 
 /* The most numbers in a chunk's states, and in its states at the output times. A chunk ends with a
@@ -56,10 +57,41 @@ static int largest_chunk(const kin_job* job) {
   return (int)((job->cells - 1) / chunks + 1);
 }
 
-static const double* upload(kin_job* job, int buffer, const double* numbers, int count) {
-  const size_t bytes = (size_t)count * sizeof *numbers;
-  double* copy = kin_reserve(job->reactors, buffer, bytes);
-  return copy && kin_copy(job, copy, numbers, bytes) ? copy : NULL;
+static const void* upload(kin_job* job, int buffer, const void* items, int count, size_t size) {
+  const size_t bytes = (size_t)count * size;
+  void* copy = kin_reserve(job->reactors, buffer, bytes);
+  return copy && kin_copy(job, copy, items, bytes) ? copy : NULL;
+}
+
+/* The most that a kg of any species gains or loses by passing from fit to fit. The equations do not
+ * see those jumps. */
+static double largest_energy_jump(const kin_model* model) {
+  double largest = 0;
+  for (int k = 0; k < model->mechanism.species_count; k++) {
+    const kin_species* species = &model->mechanism.species[k];
+    const kin_polynomials* fit = model->polynomials + (size_t)k * (size_t)model->most_fits;
+    double jumps = 0;
+    for (int left = species->fits.count - 1; left > 0; left--, fit++) {
+      const double t = fit->until;
+      jumps += fabs(kin_energy_in_fit(fit + 1, t, log2(t)).value -
+                    kin_energy_in_fit(fit, t, log2(t)).value);
+    }
+    largest = fmax(largest, jumps * species->inverse_weight);
+  }
+  return largest;
+}
+
+/* Sources at constant pressure change the enthalpy by an amount that depends on the cell's path. */
+static bool prepare_energy_check(kin_job* job, size_t cells) {
+  kin_chunk* chunk = &job->chunk;
+  if (chunk->isothermal || (chunk->constant_pressure && chunk->sources)) return true;
+  const kin_model* model = &job->reactors->model;
+  chunk->most_fits = model->most_fits;
+  chunk->energy_slack.jump = 2 * largest_energy_jump(model); /* up and down again */
+  chunk->polynomials = upload(job, KIN_BUFFER_POLYNOMIALS, model->polynomials,
+                              chunk->species * model->most_fits, sizeof *model->polynomials);
+  chunk->energies = kin_reserve(job->reactors, KIN_BUFFER_ENERGIES, cells * sizeof(double));
+  return chunk->polynomials && chunk->energies;
 }
 
 /* The upload waits for the stream, so work that the caller queued on host arrays is done too. */
@@ -68,7 +100,8 @@ static bool reserve_work_space(kin_job* job, size_t cells) {
   kin_chunk* chunk = &job->chunk;
   const size_t numbers = cells * sizeof(double);
   const size_t states = numbers * (size_t)(chunk->species + 1);
-  chunk->weights = upload(job, KIN_BUFFER_WEIGHTS, reactors->weights, chunk->species);
+  chunk->weights =
+      upload(job, KIN_BUFFER_WEIGHTS, reactors->weights, chunk->species, sizeof(double));
   chunk->status = kin_reserve(reactors, KIN_BUFFER_STATUS, cells * sizeof(int));
   chunk->pending = kin_reserve(reactors, KIN_BUFFER_PENDING, cells * sizeof(int));
   chunk->states = kin_reserve(reactors, KIN_BUFFER_STATES, states);
@@ -81,12 +114,12 @@ static bool reserve_work_space(kin_job* job, size_t cells) {
   }
   if (chunk->outputs > 0) {
     chunk->snapshots = kin_reserve(reactors, KIN_BUFFER_SNAPSHOTS, states * (size_t)chunk->outputs);
-    chunk->output_times =
-        upload(job, KIN_BUFFER_OUTPUT_TIMES, reactors->output_times, chunk->outputs);
+    chunk->output_times = upload(job, KIN_BUFFER_OUTPUT_TIMES, reactors->output_times,
+                                 chunk->outputs, sizeof(double));
     if (!chunk->snapshots || !chunk->output_times) return false;
   }
   return chunk->weights && chunk->status && chunk->pending && chunk->states && chunk->held &&
-         chunk->end_times;
+         chunk->end_times && prepare_energy_check(job, cells);
 }
 
 static bool find_longest_step(kin_job* job, double* longest) {
@@ -105,7 +138,10 @@ static bool find_longest_step(kin_job* job, double* longest) {
  *
  * A species that runs out ends within a few absolute tolerances of zero, on either side. A source
  * can drain it further, as a flow solver's often does, and is allowed to by the error we promise.
- */
+ *
+ * A sound integration keeps the energy within a few tolerances. Newton's method can lose far more
+ * by stepping over the abrupt end of a reaction with an old Jacobian. A radical's energy of
+ * formation would heat its own mass by up to 1e5 K, which scales the absolute tolerance. */
 static bool choose_tolerances(kin_job* job) {
   SUNKinetics reactors = job->reactors;
   double step = 0;
@@ -117,6 +153,8 @@ static bool choose_tolerances(kin_job* job) {
       reactors->absolute_tolerance > 0 ? reactors->absolute_tolerance : 1e-6 * relative;
   const double least = job->arrays[SUNKINETICS_SPECIES_SOURCES].data ? 1e-4 : 1e-6;
   job->chunk.overshoot = fmin(least + 100 * job->absolute_tolerance, 0.01);
+  job->chunk.energy_slack.kelvins = 0.5 + 1e6 * job->absolute_tolerance;
+  job->chunk.energy_slack.share = 30 * job->relative_tolerance;
   return true;
 }
 

@@ -5,14 +5,8 @@
 #include <math.h>
 #include <stddef.h>
 
-#include "chemistry/mechanism.h"
 #include "step/chunk.h"
-
-#ifdef __CUDACC__
-#define KIN_CELL_FUNCTION static __device__
-#else
-#define KIN_CELL_FUNCTION static inline
-#endif
+#include "step/energy.h"
 
 /* How far the given mass fractions may be below zero, and their sum from one. */
 #define KIN_INPUT_SLACK 0.01
@@ -108,6 +102,7 @@ KIN_CELL_FUNCTION int kin_load_state(const kin_chunk* chunk, int cell) {
   chunk->held[cell] = chunk->constant_pressure
                           ? density * kin_pressure_per_density(state, chunk->weights, species)
                           : density;
+  if (chunk->energies) chunk->energies[cell] = kin_energy_of_state(chunk, state).value;
   if (chunk->sources && !kin_load_sources(chunk, cell)) return KIN_BAD_SOURCE;
 
   const double end = kin_given_or(chunk, SUNKINETICS_TIME_STEPS, cell, 0, chunk->time_step);
@@ -123,12 +118,35 @@ KIN_CELL_FUNCTION void kin_load_cell(const kin_chunk* chunk, int cell) {
   chunk->pending[cell] = chunk->status[cell] == SUNKINETICS_CELL_NOT_REACHED;
 }
 
-/* Whether an integrated state is possible. If so, this removes its overshoot. Reactions conserve
+/* With sources the volume is constant, and the energy in it grows by their energy alone. */
+KIN_CELL_FUNCTION bool kin_conserves_energy(const kin_chunk* chunk, int cell, const double* state,
+                                            double time) {
+  if (!chunk->energies) return true;
+  const kin_energy energy = kin_energy_of_state(chunk, state);
+  double expected = chunk->energies[cell];
+  double first_share = 1; /* the first mass over the present one */
+  if (chunk->sources) {
+    const double density = kin_density_of(chunk, cell, state, time);
+    const double added = time * kin_sources_of(chunk, cell)[chunk->species] / KIN_GAS_CONSTANT;
+    first_share = chunk->held[cell] / density;
+    expected = first_share * expected + added / density;
+  }
+  const double hottest =
+      fmax(state[chunk->species], *kin_given(chunk, SUNKINETICS_TEMPERATURES, cell, 0));
+  const double kelvins = chunk->energy_slack.kelvins + chunk->energy_slack.share * hottest;
+  return fabs(energy.value - expected) <=
+         (kelvins * fabs(energy.capacity) + chunk->energy_slack.jump) * fmax(first_share, 1.0);
+}
+
+/* Returns the status that an integrated state earns, and removes its overshoot. Reactions conserve
  * mass only as well as a mechanism is balanced, so the sum has a wider margin. */
-KIN_CELL_FUNCTION bool kin_accept(const kin_chunk* chunk, int cell, double* state, double time) {
-  return kin_is_positive(state[chunk->species]) &&
-         kin_normalize(state, chunk->species, chunk->overshoot, 1e-3 + chunk->overshoot) == 0 &&
-         kin_is_positive(kin_density_of(chunk, cell, state, time));
+KIN_CELL_FUNCTION int kin_accept(const kin_chunk* chunk, int cell, double* state, double time) {
+  const bool conserves_energy = kin_conserves_energy(chunk, cell, state, time);
+  if (!kin_is_positive(state[chunk->species]) ||
+      kin_normalize(state, chunk->species, chunk->overshoot, 1e-3 + chunk->overshoot) != 0 ||
+      !kin_is_positive(kin_density_of(chunk, cell, state, time)))
+    return SUNKINETICS_CELL_UNPHYSICAL;
+  return conserves_energy ? (int)SUNKINETICS_CELL_ADVANCED : (int)KIN_ENERGY_LOST;
 }
 
 /* An isothermal cell's temperature is taken from the input, free of the integrator's rounding. */
@@ -161,14 +179,12 @@ KIN_CELL_FUNCTION void kin_store_cell(const kin_chunk* chunk, int cell) {
   const double* times = chunk->output_times;
   double* state = kin_state_of(chunk, cell);
   const double end = chunk->end_times[cell];
-  if (chunk->status[cell] == SUNKINETICS_CELL_ADVANCED) {
-    bool possible = kin_accept(chunk, cell, state, end);
-    for (int i = 0; possible && i < chunk->outputs; i++)
-      possible = kin_accept(chunk, cell, kin_snapshot_of(chunk, i, cell), times[i]);
-    if (!possible) chunk->status[cell] = SUNKINETICS_CELL_UNPHYSICAL;
-  }
+  int* status = &chunk->status[cell];
+  if (*status == SUNKINETICS_CELL_ADVANCED) *status = kin_accept(chunk, cell, state, end);
+  for (int i = 0; *status == SUNKINETICS_CELL_ADVANCED && i < chunk->outputs; i++)
+    *status = kin_accept(chunk, cell, kin_snapshot_of(chunk, i, cell), times[i]);
   for (int i = 0; i < chunk->outputs; i++) kin_store_history(chunk, cell, i, times[i]);
-  if (chunk->status[cell] != SUNKINETICS_CELL_ADVANCED) return;
+  if (*status != SUNKINETICS_CELL_ADVANCED) return;
   *kin_given(chunk, SUNKINETICS_TEMPERATURES, cell, 0) = kin_temperature_for(chunk, cell, state);
   if (end > 0)
     *kin_given(chunk, SUNKINETICS_DENSITIES, cell, 0) = kin_density_of(chunk, cell, state, end);

@@ -13,6 +13,14 @@
 #include <stdint.h>
 #include <sunkinetics/sunkinetics.h>
 
+#include "chemistry/model.h"
+
+#ifdef __CUDACC__
+#define KIN_CELL_FUNCTION static __device__
+#else
+#define KIN_CELL_FUNCTION static inline
+#endif
+
 enum { KIN_ARRAYS = SUNKINETICS_TIME_STEPS + 1 };
 
 /* The causes of SUNKINETICS_CELL_BAD_INPUT, which stand in for it until the chunk is reported. */
@@ -25,6 +33,9 @@ enum {
   KIN_BAD_TIME_STEP = -105,
   KIN_EMPTIED = -106
 };
+
+/* Likewise for one cause of SUNKINETICS_CELL_UNPHYSICAL. */
+enum { KIN_ENERGY_LOST = -200 };
 
 /* An array of the caller's. `data` is NULL if it was not given. */
 typedef struct {
@@ -39,6 +50,13 @@ typedef struct {
   double time_step;
   double overshoot; /* how far below zero an integrated mass fraction may end */
   const double *weights, *output_times;
+  const kin_polynomials* polynomials; /* as in kin_model */
+  int most_fits;
+  /* The energy may be off by what changes the temperature by `kelvins` plus its `share`, and by the
+   * `jump` of the fits. */
+  struct {
+    double kelvins, share, jump;
+  } energy_slack;
 
   kin_view arrays[KIN_ARRAYS];
   const unsigned char* mask;
@@ -50,6 +68,7 @@ typedef struct {
   double* states;    /* for each cell: the mass fractions, then the temperature */
   double* snapshots; /* `states` at each output time */
   double* held;      /* the first density, or the pressure if that is constant */
+  double* energies;  /* the first, as in energy.h; NULL if the cells conserve none */
   double* sources; /* NULL, or for each cell: those of species, that of energy, and that of mass */
   double* end_times;
 } kin_chunk;

@@ -113,6 +113,10 @@ bool kin_report_chunk(kin_job* job) {
     if (job->status[cell] >= SUNKINETICS_CELL_NOT_REACHED) continue;
     const char* fault = input_fault(job->status[cell]);
     if (fault) job->status[cell] = SUNKINETICS_CELL_BAD_INPUT;
+    if (job->status[cell] == KIN_ENERGY_LOST) {
+      job->status[cell] = SUNKINETICS_CELL_UNPHYSICAL;
+      fault = "it does not conserve the cell's energy; use tighter tolerances";
+    }
     if (report->described_count == KIN_DESCRIBED_CELLS) continue;
     kin_description* entry = &report->described[report->described_count++];
     char cause[sizeof entry->text - 64] = "";

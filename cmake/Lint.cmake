@@ -12,7 +12,6 @@ endif()
 cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH toolkit)
 set(flags -xcuda -std=c++17 --cuda-host-only --cuda-gpu-arch=sm_90 -nocudalib --cuda-path=${toolkit}
           -Wno-unknown-cuda-version -DDISABLE_CUSPARSE_DEPRECATED -DDISABLE_CUSOLVER_DEPRECATED)
-list(APPEND flags -D__stcg=__stwt) # Clang declares only one of the stores with a cache hint
 foreach(feature IN LISTS SMC_FEATURES)
   list(APPEND flags -D${feature})
 endforeach()

@@ -13,6 +13,7 @@ static struct {
   kin_solver_choice choice;
   struct _generic_SUNLinearSolver_Ops solver;
   double seconds[PARTS];
+  double phase_seconds[SUNBATCH_PHASE_CONTROL + 1];
 } measured;
 
 static double when_idle(void) {
@@ -62,7 +63,7 @@ void profile_start(SUNKinetics reactors) {
   measured.reactors = reactors;
   measured.evaluator = *reactors->evaluator;
   measured.choice = reactors->solver;
-  reactors->timing = true;
+  reactors->phase_seconds = measured.phase_seconds;
   if (reactors->integrator == SUNKINETICS_BDF) return;
   reactors->evaluator->rhs = timed_rhs;
   reactors->evaluator->jacobian = timed_jacobian;
@@ -72,12 +73,10 @@ void profile_start(SUNKinetics reactors) {
 void profile_stop(SUNKinetics reactors, double seconds[PARTS]) {
   static const SUNBatchPhase phases[PARTS] = {SUNBATCH_PHASE_RHS, SUNBATCH_PHASE_JACOBIAN,
                                               SUNBATCH_PHASE_FACTOR, SUNBATCH_PHASE_SOLVE};
-  reactors->timing = false;
+  reactors->phase_seconds = NULL;
   *reactors->evaluator = measured.evaluator;
   reactors->solver = measured.choice;
-  for (int part = 0; part < PARTS; part++) {
-    seconds[part] = measured.seconds[part];
-    if (reactors->integrator == SUNKINETICS_BDF)
-      BENCH_REQUIRE(SUNBatchBDF_GetSeconds(reactors->bdf, phases[part], &seconds[part]));
-  }
+  for (int part = 0; part < PARTS; part++)
+    seconds[part] = reactors->integrator == SUNKINETICS_BDF ? measured.phase_seconds[phases[part]]
+                                                            : measured.seconds[part];
 }

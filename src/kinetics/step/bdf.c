@@ -59,7 +59,8 @@ static bool configure(run* self, int* results) {
          !SUNBatchBDF_SetMaxNumSteps(bdf, reactors->max_steps ? reactors->max_steps : MOST_STEPS) &&
          !SUNBatchBDF_SetSinglePrecisionFactors(bdf, reactors->single_precision) &&
          !SUNBatchBDF_SetWorkingCells(bdf, reactors->batch_size) &&
-         !SUNBatchBDF_SetNumThreads(bdf, 0) && !SUNBatchBDF_SetTiming(bdf, reactors->timing) &&
+         !SUNBatchBDF_SetNumThreads(bdf, 0) &&
+         !SUNBatchBDF_SetTiming(bdf, reactors->phase_seconds != NULL) &&
          !SUNBatchBDF_SetCellMask(bdf, chunk->cells, chunk->pending) &&
          !SUNBatchBDF_SetCellTimes(bdf, chunk->cells, NULL, chunk->end_times) &&
          !SUNBatchBDF_SetCellResults(bdf, chunk->cells, results, NULL, NULL) &&
@@ -109,6 +110,11 @@ static bool add_counters(SUNKinetics reactors) {
     int64_t count = 0;
     if (SUNBatchBDF_GetCounter(reactors->bdf, counters[i].its, &count)) return false;
     reactors->report.counters[counters[i].ours] += count;
+  }
+  for (int phase = 0; reactors->phase_seconds && phase <= SUNBATCH_PHASE_CONTROL; phase++) {
+    double seconds = 0;
+    if (SUNBatchBDF_GetSeconds(reactors->bdf, (SUNBatchPhase)phase, &seconds)) return false;
+    reactors->phase_seconds[phase] += seconds;
   }
   return true;
 }

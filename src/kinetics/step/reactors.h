@@ -73,8 +73,8 @@ struct SUNKinetics_ {
   int integrator, layout, max_steps, batch_size;
   bool single_precision;
   kin_solver_choice solver;
-  bool timing;       /* of the phases of `bdf` */
-  int most_in_chunk; /* lets tests reach several chunks with few cells */
+  double* phase_seconds; /* if set, every chunk adds its time in each SUNBatchPhase */
+  int most_in_chunk;     /* lets tests reach several chunks with few cells */
   double relative_tolerance, absolute_tolerance;
   kin_view arrays[KIN_ARRAYS];
   bool has_strides[KIN_ARRAYS];

@@ -12,8 +12,7 @@ static struct {
   kin_evaluator evaluator;
   kin_solver_choice choice;
   struct _generic_SUNLinearSolver_Ops solver;
-  double seconds[PARTS];
-  double phase_seconds[SUNBATCH_PHASE_CONTROL + 1];
+  double seconds[SUNBATCH_PHASE_CONTROL + 1];
 } measured;
 
 static double when_idle(void) {
@@ -23,30 +22,30 @@ static double when_idle(void) {
   return kin_seconds();
 }
 
-static int charge(profile_part part, double start, int status) {
-  measured.seconds[part] += when_idle() - start;
+static int charge(SUNBatchPhase phase, double start, int status) {
+  measured.seconds[phase] += when_idle() - start;
   return status;
 }
 
 static bool timed_rhs(kin_evaluator* self, const kin_call* call) {
   const double start = when_idle();
-  return charge(PART_RHS, start, measured.evaluator.rhs(self, call));
+  return charge(SUNBATCH_PHASE_RHS, start, measured.evaluator.rhs(self, call));
 }
 
 static bool timed_jacobian(kin_evaluator* self, const kin_call* call) {
   const double start = when_idle();
-  return charge(PART_JACOBIAN, start, measured.evaluator.jacobian(self, call));
+  return charge(SUNBATCH_PHASE_JACOBIAN, start, measured.evaluator.jacobian(self, call));
 }
 
 static int timed_setup(SUNLinearSolver solver, SUNMatrix A) {
   const double start = when_idle();
-  return charge(PART_SETUP, start, measured.solver.setup(solver, A));
+  return charge(SUNBATCH_PHASE_FACTOR, start, measured.solver.setup(solver, A));
 }
 
 static int timed_solve(SUNLinearSolver solver, SUNMatrix A, N_Vector x, N_Vector b,
                        sunrealtype tolerance) {
   const double start = when_idle();
-  return charge(PART_SOLVE, start, measured.solver.solve(solver, A, x, b, tolerance));
+  return charge(SUNBATCH_PHASE_SOLVE, start, measured.solver.solve(solver, A, x, b, tolerance));
 }
 
 static SUNLinearSolver new_timed_solver(N_Vector y, SUNMatrix A, SUNContext context) {
@@ -63,7 +62,7 @@ void profile_start(SUNKinetics reactors) {
   measured.reactors = reactors;
   measured.evaluator = *reactors->evaluator;
   measured.choice = reactors->solver;
-  reactors->phase_seconds = measured.phase_seconds;
+  reactors->phase_seconds = measured.seconds;
   if (reactors->integrator == SUNKINETICS_BDF) return;
   reactors->evaluator->rhs = timed_rhs;
   reactors->evaluator->jacobian = timed_jacobian;
@@ -71,12 +70,8 @@ void profile_start(SUNKinetics reactors) {
 }
 
 void profile_stop(SUNKinetics reactors, double seconds[PARTS]) {
-  static const SUNBatchPhase phases[PARTS] = {SUNBATCH_PHASE_RHS, SUNBATCH_PHASE_JACOBIAN,
-                                              SUNBATCH_PHASE_FACTOR, SUNBATCH_PHASE_SOLVE};
   reactors->phase_seconds = NULL;
   *reactors->evaluator = measured.evaluator;
   reactors->solver = measured.choice;
-  for (int part = 0; part < PARTS; part++)
-    seconds[part] = reactors->integrator == SUNKINETICS_BDF ? measured.phase_seconds[phases[part]]
-                                                            : measured.seconds[part];
+  memcpy(seconds, measured.seconds, PARTS * sizeof *seconds);
 }

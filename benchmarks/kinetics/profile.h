@@ -4,7 +4,8 @@
 
 #include "step/reactors.h"
 
-typedef enum { PART_RHS, PART_JACOBIAN, PART_SETUP, PART_SOLVE, PARTS } profile_part;
+/* Under either integrator, the parts are the phases of SUNBatchBDF that come before its control. */
+enum { PARTS = SUNBATCH_PHASE_CONTROL };
 
 /* Times the one SUNKinetics_Advance between these calls. The reactors must have advanced before.
  * Under CVODE, the cells must be one batch. */
